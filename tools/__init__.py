@@ -1,0 +1,1 @@
+"""What building and developing the project needs. None of it is installed."""
