@@ -1,0 +1,54 @@
+"""The body points that each kind of sensor reports, in the order that it reports them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Layout:
+    name: str  # Stored in takes, so it never changes.
+    points: tuple[str, ...]  # `l_` and `r_` are the person's own left and right.
+    bones: tuple[tuple[int, int], ...]  # Pairs of points to join when drawing.
+    hip_centered: bool = False  # The 3D points are relative to the hips, so only the picture shows travel.
+
+
+def _layout(name: str, points: str, chains: str, *, hip_centered: bool = False) -> Layout:
+    """`chains` is a comma-separated list of paths to draw; `*_` in a path stands for both sides."""
+    names = tuple(points.split())
+    paths = [[names.index(n) for n in chain.replace("*", side).split()] for chain in chains.split(",") for side in "lr"]
+    bones = dict.fromkeys((path[i], path[i + 1]) for path in paths for i in range(len(path) - 1))
+    return Layout(name, names, tuple(bones), hip_centered)
+
+
+_KINECT_LIMBS = """l_shoulder l_elbow l_wrist l_hand r_shoulder r_elbow r_wrist r_hand
+    l_hip l_knee l_ankle l_foot r_hip r_knee r_ankle r_foot"""
+_LIMB_CHAINS = "pelvis *_hip *_knee *_ankle *_foot, *_shoulder *_elbow *_wrist *_hand"
+
+KINECT_V1 = _layout(
+    "kinect_v1",
+    f"pelvis spine shoulder_center head {_KINECT_LIMBS}",
+    f"{_LIMB_CHAINS}, pelvis spine shoulder_center head, shoulder_center *_shoulder",
+)
+KINECT_V2 = _layout(
+    "kinect_v2",
+    f"pelvis spine neck head {_KINECT_LIMBS} shoulder_center l_hand_tip l_thumb r_hand_tip r_thumb",
+    f"{_LIMB_CHAINS} *_hand_tip, *_wrist *_thumb, pelvis spine shoulder_center neck head, shoulder_center *_shoulder",
+)
+AZURE_KINECT = _layout(
+    "azure_kinect",
+    """pelvis spine chest neck l_clavicle l_shoulder l_elbow l_wrist l_hand l_hand_tip l_thumb
+    r_clavicle r_shoulder r_elbow r_wrist r_hand r_hand_tip r_thumb l_hip l_knee l_ankle l_foot
+    r_hip r_knee r_ankle r_foot head nose l_eye l_ear r_eye r_ear""",
+    f"""{_LIMB_CHAINS} *_hand_tip, *_wrist *_thumb, pelvis spine chest neck head nose *_eye *_ear,
+    chest *_clavicle *_shoulder""",
+)
+MEDIAPIPE_POSE = _layout(
+    "mediapipe_pose",
+    """nose l_eye_inner l_eye l_eye_outer r_eye_inner r_eye r_eye_outer l_ear r_ear l_mouth r_mouth
+    l_shoulder r_shoulder l_elbow r_elbow l_wrist r_wrist l_pinky r_pinky l_index r_index l_thumb r_thumb
+    l_hip r_hip l_knee r_knee l_ankle r_ankle l_heel r_heel l_toe r_toe""",
+    """nose *_eye *_ear, l_mouth r_mouth, l_shoulder r_shoulder, l_hip r_hip, *_wrist *_thumb,
+    *_shoulder *_elbow *_wrist *_pinky *_index *_wrist, *_shoulder *_hip *_knee *_ankle *_heel *_toe *_ankle""",
+    hip_centered=True,
+)
+
+LAYOUTS = {layout.name: layout for layout in (KINECT_V1, KINECT_V2, AZURE_KINECT, MEDIAPIPE_POSE)}
