@@ -1,0 +1,1 @@
+"""Sensors and sensor files become `Observation`s. One module a source."""

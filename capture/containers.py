@@ -1,0 +1,57 @@
+"""Tells a video file that is cut short. Decoders do not: to them it merely ends early.
+
+Stated frame counts and durations are often wrong in whole files, but the stated sizes of a container's parts are not.
+"""
+
+import os
+from pathlib import Path
+from typing import BinaryIO
+
+MATROSKA_MAGIC = bytes.fromhex("1a45dfa3")
+MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"wide", b"skip")
+
+
+def is_cut_short(path: Path) -> bool:
+    """Whether an MP4, QuickTime, Matroska, WebM or AVI file is smaller than it says."""
+    with path.open("rb") as file:
+        head = file.read(12)
+        file.seek(0)
+        if head[4:8] in MP4_BOXES:
+            stated_size = _mp4_size(file)
+        elif head.startswith(MATROSKA_MAGIC):
+            stated_size = _matroska_size(file)
+        elif head.startswith(b"RIFF") and head[4:8] != b"\xff" * 4:  # All ones where the writer could not seek back.
+            stated_size = 8 + int.from_bytes(head[4:8], "little")
+        else:
+            return False
+    return stated_size > path.stat().st_size
+
+
+def _mp4_size(file: BinaryIO) -> int:
+    """The end of the last box that is known. Phones append data of their own after it."""
+    end = 0
+    while (box := file.read(16))[4:8] in MP4_BOXES:
+        size = int.from_bytes(box[:4])
+        size = int.from_bytes(box[8:]) if size == 1 else size
+        if size < 8:  # Zero means "to the end of the file".
+            break
+        end += size
+        if end > file.seek(0, os.SEEK_END):
+            break
+        file.seek(end)
+    return end
+
+
+def _matroska_size(file: BinaryIO) -> int:
+    """The end of the second element, the segment, or 0 for a stream that was written without its size."""
+    end = 0
+    for _ in range(2):
+        field = file.read(12)[4:]
+        width = 9 - field[0].bit_length() if field else 8
+        unknown = (1 << 7 * width) - 1
+        size = int.from_bytes(field[:width]) & unknown
+        if size == unknown:
+            return 0
+        end += 4 + width + size
+        file.seek(min(end, file.seek(0, os.SEEK_END)))
+    return end

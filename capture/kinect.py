@@ -1,0 +1,41 @@
+"""What the Kinect readers share: bodies as sensors report them, and their conventions."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from humanoid.arrays import Floats
+from humanoid.layouts import Layout
+from humanoid.observation import GUESSED
+
+RATE_HZ = 30.0
+CAMERA_SPACE_TO_OURS = np.array([-1.0, 1.0, -1.0])  # Kinect v1 and v2: metres, +X to the sensor's left, +Z away.
+INFERRED, TRACKED = 1, 2  # A joint's tracking states. 0 is "not tracked".
+MAX_BODIES = 32  # A sensor follows six; a file that claims many more is something else.
+
+
+class Body(NamedTuple):
+    identity: Hashable  # The sensor's tracking id.
+    positions_m: Floats  # (points, 3), in our axes.
+    confidence: Floats  # (points,)
+
+    @classmethod
+    def of(cls, identity: Hashable, positions_m: Floats, states: Floats | float = TRACKED) -> "Body":
+        """Writers mark a missing joint with its state, with zeros or with NaN. Here each is NaN at confidence 0."""
+        distances = np.abs(positions_m).sum(axis=1)
+        confidence = np.where(states == INFERRED, GUESSED, 1.0) * (
+            (states > 0) & (distances > 0) & (distances < np.inf)
+        )
+        positions_m[confidence == 0] = np.nan
+        return cls(identity, positions_m, confidence)
+
+
+class SensorFrame(NamedTuple):
+    time_s: float
+    layout: Layout
+    bodies: list[Body]
+
+
+class BadContentError(Exception):
+    """What is wrong at a reader's place in its file. `skeleton_files` adds the file's name and the cure."""

@@ -1,0 +1,98 @@
+"""Follows one performer among the bodies that a sensor reports.
+
+The performer is whoever is there longest, nearest and liveliest over the next seconds. Anybody seen beside them is a
+bystander from then on. Sensors give a new id to a person they lose, so when the performer's id is gone for good, the
+choice is made again among the newcomers.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, repeat
+
+import numpy as np
+
+from capture.kinect import Body, SensorFrame
+from humanoid.arrays import Floats
+from humanoid.observation import Observation
+
+LOOKAHEAD_FRAMES = 300
+STILL_M = 0.01  # The liveliness granted to a body that does not move at all.
+LIVELY_M = 0.10  # Limbs that range further than this earn no more.
+NEARBY_M = 0.5  # A body this far from where the performer is expected counts half.
+SAME_PLACE_M = 0.15
+
+
+def follow_performer(frames: Iterable[SensorFrame]) -> Iterator[Observation]:
+    """One observation a frame, of nobody where the performer is missing."""
+    performer: Hashable = None
+    last_seen: Body | None = None
+    bystanders: set[Hashable] = set()
+    for frame, ahead, appearances in _with_lookahead(frames):
+        bodies = {body.identity: body for body in reversed(frame.bodies)}
+        if not appearances[performer] and bodies.keys() - bystanders:
+            performer = _choose(ahead, bystanders, last_seen)
+        if (body := bodies.get(performer)) is None:
+            yield Observation.of(frame.time_s, frame.layout)
+            continue
+        last_seen = body
+        if len(bodies) > 1:
+            bystanders.update(other for other in bodies if other != performer and not _overlap(body, bodies[other]))
+        yield Observation.of(frame.time_s, frame.layout, body.positions_m, body.confidence)
+
+
+def _with_lookahead(
+    frames: Iterable[SensorFrame],
+) -> Iterator[tuple[SensorFrame, deque[SensorFrame], Counter[Hashable]]]:
+    """Each frame, the frames from it onwards, and how often each id appears in those."""
+    ahead: deque[SensorFrame] = deque()
+    appearances: Counter[Hashable] = Counter()
+    for incoming in chain(frames, repeat(None)):
+        if incoming is not None:
+            ahead.append(incoming._replace(bodies=[body for body in incoming.bodies if body.confidence.any()]))
+            for body in ahead[-1].bodies:
+                appearances[body.identity] += 1
+            if len(ahead) < LOOKAHEAD_FRAMES:
+                continue
+        if not ahead:
+            return
+        yield ahead[0], ahead, appearances
+        for body in ahead.popleft().bodies:
+            appearances[body.identity] -= 1
+
+
+def _choose(ahead: deque[SensorFrame], bystanders: set[Hashable], last_seen: Body | None) -> Hashable:
+    """Among those in the first frame and whoever is seen beside them."""
+    sightings: defaultdict[Hashable, list[Body]] = defaultdict(list)
+    present = {body.identity for body in ahead[0].bodies} - bystanders
+    rivals = set(present)
+    for frame in ahead:
+        for body in frame.bodies:
+            sightings[body.identity].append(body)
+        if any(body.identity in present for body in frame.bodies):
+            rivals.update(body.identity for body in frame.bodies)
+    candidates = [identity for identity in sightings if identity in rivals - bystanders]
+    return max(candidates, key=lambda identity: _claim(sightings[identity], last_seen))
+
+
+def _claim(sightings: list[Body], last_seen: Body | None) -> float:
+    """Furniture taken for a person stands still, and a passer-by is brief, far or off to the side."""
+    middles_m = np.array([_middle_m(body) for body in sightings])
+    shapes_m = np.ma.masked_invalid([body.positions_m for body in sightings]) - middles_m[:, None]
+    liveliness = STILL_M + min(float(shapes_m.std(axis=0).mean()), LIVELY_M)
+    if last_seen is None:
+        astray_m = np.abs(middles_m[:, 0]).mean()
+    else:
+        astray_m = np.linalg.norm(middles_m[0] - _middle_m(last_seen))
+    distance_m = max(float(np.linalg.norm(middles_m, axis=1).mean()), 1.0)
+    presence = sum(body.confidence.mean() for body in sightings)
+    return float(presence * liveliness / distance_m / (1 + (astray_m / NEARBY_M) ** 2))
+
+
+def _overlap(one: Body, other: Body) -> bool:
+    """Whether two bodies are in one place, as when a sensor hands a person over to a new id."""
+    return bool(np.linalg.norm(_middle_m(one) - _middle_m(other)) < SAME_PLACE_M)
+
+
+def _middle_m(body: Body) -> Floats:
+    middle_m: Floats = body.positions_m[body.confidence > 0].mean(axis=0)
+    return middle_m

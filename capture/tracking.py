@@ -1,0 +1,17 @@
+"""What to look for in pictures."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from humanoid.observation import DEFAULT_FIELD_OF_VIEW_DEG
+
+
+@dataclass(frozen=True, slots=True)
+class Tracking:
+    field_of_view_deg: float = DEFAULT_FIELD_OF_VIEW_DEG
+    hands: bool = True
+    face: bool = True
+    models: Path | None = None  # A folder with the face model, in place of the download.
+
+
+EVERYTHING = Tracking()

@@ -1,0 +1,99 @@
+from contextlib import closing
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from hanim_live import HanimLiveError, observe
+from humanoid.layouts import MEDIAPIPE_POSE
+from tests.sensor_files import empty_room, ffmpeg
+
+pytest.importorskip("mediapipe")
+
+from capture.pose_tracker import MODEL, PoseTracker
+from capture.video_file import VideoFile
+
+POINT = MEDIAPIPE_POSE.points.index
+
+
+def times_of(path):
+    with closing(VideoFile(path)) as video:
+        return list(video.times_s())
+
+
+def first_picture(path):
+    with closing(VideoFile(path)) as video:
+        return video.picture()
+
+
+def test_frames_keep_their_uneven_times(tmp_path):
+    video = empty_room(tmp_path / "uneven.mkv", "-vf", "select='lt(n,3)+gt(n,16)'", "-vsync", "vfr")
+    assert times_of(video) == pytest.approx([0, 0.1, 0.2, 1.7, 1.8, 1.9])
+
+
+def test_a_stream_without_stamps_gets_even_times(tmp_path):
+    steps_s = np.diff(times_of(empty_room(tmp_path / "raw.h264")))
+    assert len(steps_s) == 19
+    assert steps_s == pytest.approx(steps_s[0]) and steps_s[0] > 0.01
+
+
+def test_a_phones_rotation_is_honoured(tmp_path):
+    # A track's matrix follows 40 bytes of other fields. This one turns the picture 90° clockwise.
+    content = bytearray(empty_room(tmp_path / "level.mp4").read_bytes())
+    matrix_at = content.index(b"tkhd") + 4 + 40
+    content[matrix_at : matrix_at + 20] = np.array([0, 1 << 16, 0, -1 << 16, 0], ">i4").tobytes()
+    (tmp_path / "turned.mp4").write_bytes(content)
+    np.testing.assert_array_equal(
+        first_picture(tmp_path / "turned.mp4"), np.rot90(first_picture(tmp_path / "level.mp4"), -1)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.mp4", []), ("a.mov", ["-movflags", "faststart"]), ("a.mkv", []), ("a.avi", [])]
+)
+def test_a_truncated_video_is_refused_and_the_whole_one_is_not(tmp_path, name, options):
+    video = empty_room(tmp_path / name, *options)
+    assert len(times_of(video)) == 20
+    video.write_bytes(video.read_bytes()[: video.stat().st_size * 9 // 10])
+    with pytest.raises(HanimLiveError, match="cut short"):
+        VideoFile(video)
+
+
+def test_a_video_recorded_without_its_size_is_not_taken_for_truncated(tmp_path):
+    assert len(times_of(empty_room(tmp_path / "browser.mkv", "-live", "1"))) == 20
+
+
+def test_a_grey_video_with_nobody_in_it_gives_empty_observations(tmp_path):
+    observations = list(observe(empty_room(tmp_path / "grey.mkv", "-pix_fmt", "gray", "-c:v", "ffv1")))
+    assert [observation.has_person for observation in observations] == [False] * 20
+
+
+def test_a_person_who_faces_the_camera_has_their_left_at_plus_x(shared):
+    seen = next(islice(observe(shared / "video/demo/demo_dance.mp4", field_of_view_deg=90), 5, None))
+    left, right, nose, ankle = map(POINT, ["l_shoulder", "r_shoulder", "nose", "l_ankle"])
+    assert (seen.camera.width_px, seen.camera.height_px, seen.camera.focal_px) == pytest.approx((1280, 720, 640))
+    assert seen.positions_m[left, 0] > seen.positions_m[right, 0] + 0.2
+    assert seen.pixels[left, 0] > seen.pixels[right, 0] + 30
+    assert seen.positions_m[nose, 1] > seen.positions_m[ankle, 1] + 1
+    assert seen.pixels[nose, 1] < seen.pixels[ankle, 1] - 200
+    assert seen.positions_m[nose, 2] > seen.positions_m[POINT("l_ear"), 2]
+
+
+def test_landmarks_follow_a_tremor_in_full(shared, tmp_path):
+    """A smoothing filter would pass only a fraction of it."""
+    ffmpeg("-i", shared / "video/demo/demo_dance.mp4", "-frames:v", "1", tmp_path / "still.png")
+    picture = first_picture(tmp_path / "still.png")
+    with closing(PoseTracker()) as tracker:
+        across_px = [tracker.track(np.roll(picture, 3 * (n % 2), axis=1), n / 30).pixels[:, 0] for n in range(40)]
+    assert np.mean(across_px[11::2]) - np.mean(across_px[10::2]) == pytest.approx(3, abs=0.7)
+
+
+def test_the_bundled_hand_model_finds_a_hand(shared):
+    import mediapipe
+
+    with closing(VideoFile(shared / "video/hands/yes.mkv")) as video:
+        next(islice(video.times_s(), 24, None))
+        image = mediapipe.Image(mediapipe.ImageFormat.SRGB, video.picture()[..., ::-1].copy())
+    model = str(MODEL.with_name("hand_landmarker.task"))
+    with mediapipe.tasks.vision.HandLandmarker.create_from_model_path(model) as landmarker:
+        assert [len(hand) for hand in landmarker.detect(image).hand_landmarks] == [21]
