@@ -1,0 +1,62 @@
+"""How this room uses numba: decorators, a cache that cannot go stale, and records described by annotated classes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import numba
+import numpy as np
+
+from humanoid.arrays import Floats, Ints
+from retarget.version import SOLVER_VERSION
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_njit: Any = numba.njit  # Its type stubs lack the options used here.
+# Without numba's runtime nothing can allocate and nothing is reference counted. NaN checks must survive fast maths.
+OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "arcp", "nsz", "reassoc"}}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only compiled code calls. Python cannot call it: it has no wrapper, to compile sooner."""
+    return cast(Function, _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function))
+
+
+def entry(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the result on disk.
+
+    numba notices changes to the function's own file only, so each state of this room's sources gets its own folder.
+    """
+    config: Any = numba.config
+    compile_cached = _njit(cache=True, nogil=True, no_cfunc_wrapper=True, **OPTIONS)
+    chosen = config.CACHE_DIR
+    config.CACHE_DIR = str(Path(compile_cached(function).stats.cache_path, SOLVER_VERSION))
+    try:
+        return cast(Function, compile_cached(function))
+    finally:
+        config.CACHE_DIR = chosen
+
+
+def is_cached(function: Any) -> bool:
+    """Whether an `entry` can run without compiling."""
+    return bool(function.signatures) or any(Path(function.stats.cache_path).glob(f"*.{function.__name__}-*.nbc"))
+
+
+def dtype_of(description: Any) -> np.dtype[Any]:
+    """The numpy record for a class of annotated fields. `Annotated[array type, *shape]` is an array.
+
+    Compiled code gets such records by reference, and mypy checks it against the class.
+    """
+    if get_origin(description) is Annotated:
+        container, *shape = get_args(description)
+        item = float if container == Floats else int if container == Ints else get_args(container)[0]
+        return np.dtype((dtype_of(item), tuple(shape)))
+    if description in (int, float, bool):
+        return cast(np.dtype[Any], np.dtype(description))
+    fields = get_type_hints(description, include_extras=True)
+    return np.dtype([(name, dtype_of(field)) for name, field in fields.items()], align=True)
+
+
+def records(description: type, count: int) -> Any:
+    """Zeroed records, whose fields Python can reach as attributes."""
+    return np.zeros(count, dtype_of(description))

@@ -1,0 +1,16 @@
+import pytest
+
+from humanoid.motion import Motion
+from retarget.live import Retargeter
+from retarget.whole_take import solve_take
+
+
+def solve_live(observations):
+    step = Retargeter().step
+    return Motion.from_poses([step(observation) for observation in observations])
+
+
+@pytest.fixture(params=[solve_live, solve_take], ids=["live", "whole take"])
+def solve(request):
+    """Either solver, with its defaults."""
+    return request.param
