@@ -1,0 +1,1 @@
+"""Motions, figures and takes to and from files. One module a format."""

@@ -1,0 +1,24 @@
+"""Writing a file so that its name never stands for half of it."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def atomic_write(path: Path, suffix: str = ".part") -> Iterator[Path]:
+    """Give a temporary path beside `path`. It replaces `path` if the block succeeds, and is deleted if not."""
+    temporary = path.with_name(f".{secrets.token_hex(8)}{suffix}")
+    try:
+        yield temporary
+        with temporary.open("r+b") as file:
+            os.fsync(file.fileno())  # Or a power cut could keep the new name and lose the content.
+        temporary.replace(path)
+    except OSError as error:
+        if error.filename is None or str(error.filename) == str(temporary):
+            error.filename = str(path)  # The name that the user knows.
+        raise
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,113 @@
+"""Lay out a figure's joints, mesh, materials and animation in a glTF document."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from formats.atomic import atomic_write
+from formats.figure.face import displacers_of
+from formats.glb.container import INDICES, VERTICES, Container
+from formats.glb.pieces import Piece, pieces_of
+from formats.scene.node import Node
+from humanoid import rotations
+from humanoid.arrays import Floats
+from humanoid.displacers import displacer_weights
+from humanoid.face_joints import with_face_joints
+from humanoid.motion import Motion
+
+_REPEAT, _CLAMP = 10497, 33071
+
+
+def write_glb(motion: Motion, path: Path, humanoid: Node) -> None:
+    """`humanoid` has the motion's skeleton, and its textures inside it. Joints are nodes 0 onwards, in order."""
+    gltf, skeleton = Container(), motion.skeleton
+    for joint, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents, strict=True)):
+        bone_m = skeleton.centers_m[joint] - (skeleton.centers_m[parent] if parent >= 0 else 0)
+        children = [child for child, its_parent in enumerate(skeleton.parents) if its_parent == joint]
+        gltf.add("nodes", name=name, translation=bone_m.tolist(), **({"children": children} if children else {}))
+    curves = [(0, "translation", skeleton.centers_m[0] + motion.translations_m)]
+    for joint, turns in enumerate(with_face_joints(motion).rotations.swapaxes(0, 1)):
+        if turns[:, :3].any():
+            same = rotations.continuous(turns)  # Some readers blend the four numbers.
+            curves.append((joint, "rotation", same / np.linalg.norm(same, axis=1, keepdims=True)))
+
+    roots = [0]
+    if pieces := list(pieces_of(humanoid, skeleton.names)):
+        targets = list(dict.fromkeys(name for piece in pieces for name in piece.moves))
+        textures: dict[Node, int] = {}
+        primitives = [_primitive(gltf, piece, targets, textures) for piece in pieces]
+        mesh = gltf.add("meshes", name=humanoid.name, primitives=primitives, extras={"targetNames": targets})
+        unbind = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
+        unbind[:, 3, :3] = -skeleton.centers_m  # glTF stores columns.
+        skin = gltf.add("skins", joints=list(range(len(unbind))), skeleton=0, inverseBindMatrices=gltf.accessor(unbind))
+        roots.append(gltf.add("nodes", name=humanoid.name, mesh=mesh, skin=skin))
+        if targets and motion.expressions is not None:
+            mixes = displacers_of(humanoid).mixes
+            weights = np.column_stack([displacer_weights(mixes.get(name, {}), motion.expressions) for name in targets])
+            curves.append((roots[-1], "weights", weights.ravel()))
+    gltf.add("scenes", nodes=roots)
+
+    times = gltf.accessor(motion.times_s - motion.times_s[0])
+    samplers = [{"input": times, "output": gltf.accessor(values)} for _, _, values in curves]
+    channels = [{"sampler": n, "target": {"node": node, "path": field}} for n, (node, field, _) in enumerate(curves)]
+    gltf.add("animations", name="take", samplers=samplers, channels=channels)
+    with atomic_write(path) as temporary:
+        temporary.write_bytes(gltf.to_bytes())
+
+
+def _linear(colors: Floats) -> Floats:
+    """X3D players show colours as they are written, and glTF's are linear."""
+    colors = colors.clip(0, 1)
+    return np.where(colors < 0.04045, colors / 12.92, ((colors + 0.055) / 1.055) ** 2.4)
+
+
+def _primitive(gltf: Container, piece: Piece, targets: list[str], textures: dict[Node, int]) -> dict[str, Any]:
+    points_m, corners, colors, uvs = piece.triangles
+    # A point becomes several vertices where its corners differ in colour or texture.
+    looks = [corners.reshape(-1, 1), *(extra.reshape(corners.size, -1) for extra in (colors, uvs) if extra is not None)]
+    _, firsts, indices = np.unique(np.hstack(looks), axis=0, return_index=True, return_inverse=True)
+    points = corners.ravel()[firsts]
+    a, b, c = points_m[corners].swapaxes(0, 1)
+    normals = np.tile([0.0, 1e-15, 0.0], (len(points_m), 1))
+    np.add.at(normals, corners, np.cross(b - a, c - a)[:, None])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    columns = {"POSITION": points_m[points], "NORMAL": normals[points], "WEIGHTS_0": piece.weights[points]}
+    material = _material(gltf, piece, textures)
+    if colors is not None:
+        columns["COLOR_0"] = _linear(colors.reshape(-1, 3)[firsts])
+    if uvs is not None and "baseColorTexture" in material["pbrMetallicRoughness"]:
+        columns["TEXCOORD_0"] = uvs.reshape(-1, 2)[firsts] * (1, -1) + (0, 1)
+    attributes = {name: gltf.accessor(rows, target=VERTICES) for name, rows in columns.items()}
+    attributes["JOINTS_0"] = gltf.accessor(piece.joints[points], "uint16", VERTICES)
+    still = np.zeros_like(points_m)
+    moves = [{"POSITION": gltf.sparse_accessor(piece.moves.get(name, still)[points])} for name in targets]
+    return {
+        "attributes": attributes,
+        "indices": gltf.accessor(indices.ravel(), "uint32", INDICES),
+        "material": gltf.add("materials", **material),
+        **({"targets": moves} if moves else {}),
+    }
+
+
+def _material(gltf: Container, piece: Piece, textures: dict[Node, int]) -> dict[str, Any]:
+    paint = next(iter(piece.shape.find("Material")), Node("Material"))
+    color = paint.vector("diffuseColor", (0.8, 0.8, 0.8)) if piece.triangles.colors is None else np.ones(3)
+    surface: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": 0.7}
+    for texture in piece.shape.find("ImageTexture")[:1] if piece.triangles.uvs is not None else []:
+        head, _, data = texture.strings("url")[0].partition(";base64,")
+        if head in ("data:image/png", "data:image/jpeg"):  # glTF has no other kinds.
+            if texture not in textures:
+                image = gltf.add(
+                    "images", bufferView=gltf.view(base64.b64decode(data)), mimeType=head.removeprefix("data:")
+                )
+                wraps = {
+                    f"wrap{axis}": _CLAMP if texture.fields.get(f"repeat{axis}") == "false" else _REPEAT
+                    for axis in "ST"
+                }
+                textures[texture] = gltf.add("textures", source=image, sampler=gltf.add("samplers", **wraps))
+            surface["baseColorTexture"], color = {"index": textures[texture]}, np.ones(3)
+    opacity = float(1 - paint.vector("transparency", (0,)).clip(0, 1)[0])
+    surface["baseColorFactor"] = [*_linear(color).tolist(), opacity]
+    return {"pbrMetallicRoughness": surface, "doubleSided": True, "alphaMode": "BLEND" if opacity < 1 else "OPAQUE"}

@@ -1,0 +1,124 @@
+"""A file's animation as it was written: its own joints, unit, axes and rest pose. Every reader gives one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from humanoid import rotations
+from humanoid.arrays import Floats
+from humanoid.errors import HanimLiveError
+
+MAX_BYTES = 512 * 2**20
+MAX_JOINTS = 2000
+MAX_DEPTH = 200
+MAX_FRAMES = 500_000  # Over an hour at 120 Hz.
+MAX_JOINT_FRAMES = 30_000_000
+USUAL_RATE_HZ = 30.0
+REST = 0  # The index of the rest pose in a clip's arrays. The frames follow it.
+
+
+class MotionError(HanimLiveError):
+    """A fault in a motion file. Whoever opened the file adds its name."""
+
+
+@dataclass(eq=False)
+class Link:
+    """A joint, relative to its parent. Each array holds one value, or the rest value and then one a frame."""
+
+    name: str  # Empty for the tip of a bone.
+    parent: int
+    shift: Floats
+    turn: Floats = field(default_factory=rotations.identity)
+    scale: Floats = field(default_factory=lambda: np.ones(3))
+    is_joint: bool = True  # False for a group that only carries joints.
+
+
+@dataclass(eq=False)
+class Clip:
+    names: tuple[str, ...]  # Each once. Empty for the tip of a bone.
+    parents: tuple[int, ...]  # Parents come first; -1 for a root.
+    times_s: Floats  # (frames,)
+    positions: Floats  # (joints, 1 + frames, 3) in the world.
+    turns: Floats  # (joints, 1 + frames, 4) in the world.
+    unit_m: float | None = None  # Where the format states it.
+    is_y_up: bool = False  # Whether the format states that.
+    notes: list[str] = field(default_factory=list)
+
+
+def clip_of(links: Sequence[Link], times_s: Floats) -> Clip:
+    """Forward kinematics."""
+    refuse_excess(len(links), len(times_s))
+    positions, turns = (np.empty((len(links), width, 1 + len(times_s))).swapaxes(1, 2) for width in (3, 4))
+    scales: list[Floats] = []
+    kept: dict[int, int] = {-1: -1}  # Each link's nearest joint, in the clip's numbering.
+    depths, parents = {-1: 0}, list[int]()
+    for index, link in enumerate(links):
+        depths[index] = depths[link.parent] + 1
+        refuse_excess(depth=depths[index])
+        if link.parent < 0:
+            positions[index], turns[index] = link.shift, link.turn
+            scales.append(link.scale)
+        else:
+            outer = turns[link.parent]
+            positions[index] = positions[link.parent] + rotations.rotate(outer, link.shift * scales[link.parent])
+            turns[index] = rotations.multiply(outer, link.turn)
+            scales.append(scales[link.parent] * link.scale)
+        kept[index] = len(parents) if link.is_joint else kept[link.parent]
+        if link.is_joint:
+            parents.append(kept[link.parent])
+    joints = [index for index, link in enumerate(links) if link.is_joint]
+    if len(joints) < len(links):
+        positions, turns = positions[joints], turns[joints]
+    return Clip(unique([links[joint].name for joint in joints]), tuple(parents), times_s, positions, turns)
+
+
+def unique(names: Sequence[str]) -> tuple[str, ...]:
+    """On one line each. A name that comes again gets a number, so that a mapping can tell them apart."""
+    seen, result = Counter[str](), []
+    for name in (" ".join(name.split()) for name in names):
+        seen[name] += 1
+        result.append(f"{name} ({seen[name]})" if name and seen[name] > 1 else name)
+    return tuple(result)
+
+
+def refuse_excess(joints: int = 0, frames: int = 0, depth: int = 0) -> None:
+    if joints > MAX_JOINTS:
+        raise MotionError(f"It has more than {MAX_JOINTS} joints. Export one skeleton alone.")
+    if depth > MAX_DEPTH:
+        raise MotionError(f"Its joints nest more than {MAX_DEPTH} deep. Export a simpler skeleton.")
+    if frames > MAX_FRAMES or joints * frames > MAX_JOINT_FRAMES:
+        most = min(MAX_FRAMES, MAX_JOINT_FRAMES // max(joints, 1))
+        raise MotionError(f"It has more than {most} frames, the limit for its skeleton. Export it in parts.")
+
+
+def after_rest(rest: Floats, frames: Floats) -> Floats:
+    return np.concatenate([rest[None], frames])
+
+
+def euler_turns(axes: Sequence[int], angles_rad: Floats) -> Floats:
+    """(..., 4) turns from (..., len(axes)) angles, of which the first is outermost."""
+    turn = np.zeros((4, *angles_rad.shape[:-1]))
+    turn[3] = 1.0
+    for place, axis in enumerate(axes):  # A product with a turn about one axis has half of the usual terms.
+        half = angles_rad[..., place] / 2
+        sine, cosine, second, third = np.sin(half), np.cos(half), (axis + 1) % 3, (axis + 2) % 3
+        turn[axis], turn[3] = turn[axis] * cosine + turn[3] * sine, turn[3] * cosine - turn[axis] * sine
+        turn[second], turn[third] = (
+            turn[second] * cosine + turn[third] * sine,
+            turn[third] * cosine - turn[second] * sine,
+        )
+    return np.moveaxis(turn, 0, -1)
+
+
+def chosen(names: Sequence[str], wanted: str | None, usual: int = 0) -> tuple[int, list[str]]:
+    """Which of a file's animations to read, and a note if there was a choice."""
+    listed = ", ".join(names[:20]) + (" and more" if len(names) > 20 else "")
+    if wanted is None:
+        note = f"Its animation {names[usual]} was read. --animation chooses among {listed}."
+        return usual, [note] if len(names) > 1 else []
+    for spelling in str, str.lower:
+        if spelling(wanted) in (spelt := list(map(spelling, names))):
+            return spelt.index(spelling(wanted)), []
+    raise MotionError(f"It has no animation {wanted}. Choose one of {listed}.")

@@ -1,0 +1,1 @@
+"""X3D and VRML97 scenes as graphs of nodes: reading them as data, and writing them as X3D 4."""

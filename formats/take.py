@@ -1,0 +1,283 @@
+"""A take: one SQLite file, written as it happens, with what the sensor saw and the poses that were shown.
+
+A take is a set of tracks. Each has a kind, a person, a JSON header that holds for all of its samples, and timed
+samples of numbers. Readers pass over kinds and tables that they do not know, so more people and edits are
+additions. `FORMAT_VERSION` rises only for a change that would make an older reader misread.
+"""
+
+import json
+import queue
+import re
+import sqlite3
+import threading
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from formats.atomic import atomic_write
+from humanoid.arrays import Floats
+from humanoid.errors import HanimLiveError
+from humanoid.face import EXPRESSIONS, Face
+from humanoid.layouts import LAYOUTS
+from humanoid.observation import COLUMNS, HAND_POINTS, Camera, Observation
+from humanoid.pose import Pose
+from humanoid.skeleton import Skeleton
+
+SUFFIX = ".take"
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"HAnm")
+COMMIT_INTERVAL_S = 0.2  # About what a crash loses.
+MAX_SAMPLE_BYTES = 1 << 20
+MAX_NAME_LENGTH = 60  # Characters of up to four bytes each, within the 255 bytes that file systems allow.
+
+_SCHEMA = f"""
+BEGIN;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE tracks (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, person INTEGER NOT NULL, header TEXT NOT NULL);
+CREATE TABLE samples (
+    id INTEGER PRIMARY KEY, track INTEGER NOT NULL REFERENCES tracks, time_s REAL NOT NULL, numbers BLOB NOT NULL
+);
+"""
+_BODY, _POSE, _CENTERS = "body", "pose", "centers"  # Kinds of track.
+# A frame's samples of these kinds come before its body or pose, so that a reader has them when that arrives.
+_HAND, _FACE, _EXPRESSIONS = "hand", "face", "expressions"
+_SIDES = "left", "right"
+_STORED_NUMBER = np.dtype("<f4")
+_CENTER_TOLERANCE_M = 0.0005  # Learned proportions creep all the time; they are stored again once they move this far.
+_BATCH_ROWS = 512
+
+
+class TakeWriter:
+    """Records into a new take. `add` never waits for the disk: a thread commits several times a second."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._frames: queue.SimpleQueue[tuple[Observation, Pose]] = queue.SimpleQueue()
+        self._closed = threading.Event()
+        self._failure: sqlite3.Error | None = None
+        with write_errors(path):
+            self._tracks = _Tracks(path)
+        self._thread = threading.Thread(target=self._commit_until_closed, name="take writer", daemon=True)
+        self._thread.start()
+
+    @classmethod
+    def create(cls, folder: Path, name: str | None = None) -> Self:
+        """Start `name`, or a take named for the time. If the name is taken, a number is added to it."""
+        stem = file_stem(name) if name else f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
+        folder.mkdir(parents=True, exist_ok=True)
+        number = 1
+        while True:
+            path = folder / (f"{stem}-{number}{SUFFIX}" if number > 1 else stem + SUFFIX)
+            try:
+                path.touch(exist_ok=False)  # Claims the name, even against another process.
+            except FileExistsError:
+                number += 1
+            else:
+                return cls(path)
+
+    def add(self, observation: Observation, pose: Pose) -> None:
+        """Raises HanimLiveError once writing has failed, as on a full disk. What was committed before stays whole."""
+        self._raise_failure()
+        self._frames.put((observation, pose))
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+        self._raise_failure()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _raise_failure(self) -> None:
+        if self._failure:
+            with write_errors(self.path):
+                raise self._failure
+
+    def _commit_until_closed(self) -> None:
+        with closing(self._tracks):
+            is_last = False
+            while not is_last:
+                is_last = self._closed.wait(COMMIT_INTERVAL_S)
+                try:
+                    self._tracks.commit(self._frames.get() for _ in range(self._frames.qsize()))
+                except sqlite3.Error as error:
+                    self._failure = error
+                    return
+
+
+def write_take(frames: Iterable[tuple[Observation, Pose]], path: Path) -> None:
+    """Write a whole take at once."""
+    with atomic_write(path) as temporary, write_errors(path), closing(_Tracks(temporary)) as tracks:
+        tracks.commit(frames)
+
+
+def is_take(head: bytes) -> bool:
+    """Whether a file that starts with `head` is a take."""
+    return head.startswith(b"SQLite format 3\0") and head[68:72] == APPLICATION_ID.to_bytes(4)
+
+
+def is_take_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return is_take(file.read(100))
+
+
+def created_at(path: Path) -> datetime:
+    with open_take(path) as database:
+        return datetime.fromisoformat(
+            database.execute("SELECT value FROM properties WHERE name = 'created'").fetchone()[0]
+        )
+
+
+def read_observations(path: Path, on_progress: Callable[[float], None] | None = None) -> Iterator[Observation]:
+    """What the sensor saw of the first person, in order. `on_progress` hears the share read so far."""
+    with open_take(path) as database:
+        hands: dict[str, Floats] = {}
+        face = None
+        for kind, header, time_s, numbers in _samples(database, (_HAND, _FACE, _BODY), on_progress):
+            if kind == _HAND:
+                hands[header["side"]] = numbers.reshape(HAND_POINTS, COLUMNS)
+            elif kind == _FACE:
+                face = Face(numbers[:4], numbers[4:].reshape(len(EXPRESSIONS)))
+            else:
+                layout = LAYOUTS[header["layout"]]
+                camera = Camera(**header["camera"]) if header["camera"] else None
+                points, (left, right) = numbers.reshape(len(layout.points), COLUMNS), map(hands.get, _SIDES)
+                yield Observation(time_s, layout, points, camera, hands=(left, right), face=face)
+                hands, face = {}, None
+
+
+def read_poses(path: Path, gap_s: float = 0.0) -> Iterator[Pose]:
+    """The first person's poses as the live solver gave them. `gap_s` thins them to that far apart, and the last."""
+    with open_take(path) as database:
+        expressions = None
+        for kind, header, time_s, numbers in _samples(database, (_CENTERS, _EXPRESSIONS, _POSE), gap_s=gap_s):
+            if kind == _CENTERS:
+                skeleton = Skeleton(tuple(header["names"]), tuple(header["parents"]), numbers.reshape(-1, 3))
+                continue
+            if kind == _EXPRESSIONS:
+                expressions = numbers.reshape(len(EXPRESSIONS))
+                continue
+            left, right, measured = (numbers[:3] != 0).tolist()
+            turns = numbers[6:].reshape(len(skeleton.names), 4)
+            yield Pose(time_s, skeleton, numbers[3:6], turns, (left, right), measured, expressions)
+            expressions = None
+
+
+class _Tracks:
+    """The writing end of a take's database."""
+
+    def __init__(self, path: Path) -> None:
+        # SQLite's default rollback journal, unlike its write-ahead log, keeps all committed frames in the one file.
+        self._database = sqlite3.connect(path, timeout=30, check_same_thread=False)
+        self._database.executescript(_SCHEMA)
+        with self._database:
+            created = datetime.now(UTC).isoformat(timespec="seconds")
+            self._database.execute("INSERT INTO properties VALUES ('created', ?)", (created,))
+        self._track_ids: dict[tuple[str, int, str], int | None] = {}
+        self._skeletons: dict[int, Skeleton] = {}  # The last one stored for each person.
+
+    def commit(self, frames: Iterable[tuple[Observation, Pose]]) -> None:
+        with self._database:
+            for observation, pose in frames:
+                self._add_observation(observation)
+                self._add_pose(pose, observation.person)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _add_observation(self, observation: Observation) -> None:
+        for side, hand in zip(_SIDES, observation.hands, strict=True):
+            if hand is not None:
+                self._add(_HAND, observation.person, {"side": side}, observation.time_s, hand)
+        if face := observation.face:
+            self._add(_FACE, observation.person, {}, observation.time_s, np.concatenate([face.turn, face.weights]))
+        header = {"layout": observation.layout.name, "camera": observation.camera and asdict(observation.camera)}
+        self._add(_BODY, observation.person, header, observation.time_s, observation.points)
+
+    def _add_pose(self, pose: Pose, person: int) -> None:
+        skeleton, stored = pose.skeleton, self._skeletons.get(person)
+        if (
+            stored is None
+            or stored.names != skeleton.names
+            or np.abs(stored.centers_m - skeleton.centers_m).max() > _CENTER_TOLERANCE_M
+        ):
+            header = {"names": skeleton.names, "parents": skeleton.parents}
+            self._add(_CENTERS, person, header, pose.time_s, skeleton.centers_m)
+            self._skeletons[person] = skeleton
+        if pose.expressions is not None:
+            self._add(_EXPRESSIONS, person, {}, pose.time_s, pose.expressions)
+        numbers = np.concatenate([[*pose.contacts, pose.measured], pose.translation_m, pose.rotations.ravel()])
+        self._add(_POSE, person, {}, pose.time_s, numbers)
+
+    def _add(self, kind: str, person: int, header: dict[str, Any], time_s: float, numbers: Floats) -> None:
+        track = (kind, person, json.dumps(header))
+        if track not in self._track_ids:
+            self._track_ids[track] = self._database.execute(
+                "INSERT INTO tracks VALUES (NULL, ?, ?, ?)", track
+            ).lastrowid
+        packed = zlib.compress(numbers.astype(_STORED_NUMBER).tobytes(), 1)
+        self._database.execute("INSERT INTO samples VALUES (NULL, ?, ?, ?)", (self._track_ids[track], time_s, packed))
+
+
+def _samples(
+    database: sqlite3.Connection,
+    kinds: tuple[str, ...],
+    on_progress: Callable[[float], None] | None = None,
+    gap_s: float = 0.0,
+) -> Iterator[tuple[str, Any, float, Floats]]:
+    """The kind, header, time and numbers of the first person's samples of some kinds."""
+    ((last_id,),) = database.execute("SELECT coalesce(max(id), 0) FROM samples").fetchall()
+    listed = database.execute("SELECT id, kind, header FROM tracks WHERE person = (SELECT min(person) FROM tracks)")
+    tracks = {track: (kind, json.loads(header)) for track, kind, header in listed if kind in kinds}
+    wanted = f"track IN ({','.join(map(str, map(int, tracks)))})"
+    query = f"SELECT id, track, time_s, numbers FROM samples WHERE id > ? AND id <= ? AND {wanted} ORDER BY id LIMIT ?"
+    reached_id, due_s = 0, dict[int, float]()
+    # Batches hold the lock only briefly, so a take can be read while it is being recorded.
+    while rows := database.execute(query, (reached_id, last_id, _BATCH_ROWS)).fetchall():
+        for reached_id, track, time_s, packed in rows:
+            if not gap_s or time_s >= due_s.get(track, time_s) or reached_id == last_id or tracks[track][0] == _CENTERS:
+                due_s[track] = time_s + gap_s
+                if on_progress:
+                    on_progress(reached_id / last_id)
+                stored = np.frombuffer(zlib.decompressobj().decompress(packed, MAX_SAMPLE_BYTES), _STORED_NUMBER)
+                yield *tracks[track], float(time_s), stored.astype(np.float64)
+
+
+@contextmanager
+def open_take(path: Path) -> Iterator[sqlite3.Connection]:
+    if not is_take_file(path):
+        raise HanimLiveError(f"{path} is not a take. Name a {SUFFIX} file that hanim-live recorded.")
+    try:
+        # Opened for writing where that is allowed, so that SQLite can undo a commit that a crash cut short.
+        with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as database:
+            if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+                raise HanimLiveError(f"{path} was recorded by a later hanim-live. Upgrade to open it.")
+            yield database
+    except (sqlite3.Error, zlib.error, KeyError, TypeError, ValueError, UnboundLocalError) as error:
+        raise HanimLiveError(f"{path} is cut short or damaged ({error}). Copy it again from the original.") from error
+
+
+@contextmanager
+def write_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise HanimLiveError(f"Cannot write {path}: {error}. Free some space, or choose another folder.") from error
+
+
+def file_stem(name: str) -> str:
+    """`name` as a file name that stays in its folder and is legal on every system."""
+    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name.removesuffix(SUFFIX))[:MAX_NAME_LENGTH].strip(". ") or "take"
+    is_windows_device = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", stem, re.IGNORECASE)
+    return f"_{stem}" if is_windows_device else stem

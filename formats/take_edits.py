@@ -1,0 +1,92 @@
+"""What is added to a take after recording: its edits, and the motions that it starts from or that edits bring in."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from formats.motion_archive import pack_motion, unpack_motion
+from formats.take import open_take, write_errors
+from humanoid.edits.kinds import Edit
+from humanoid.errors import HanimLiveError
+from humanoid.motion import Motion
+
+BASE = "base"  # The name of the motion that a take with no observations starts from.
+
+_TABLES = (
+    "CREATE TABLE IF NOT EXISTS edits (id INTEGER PRIMARY KEY, edit TEXT NOT NULL, is_undone INTEGER NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS motions (name TEXT PRIMARY KEY, archive BLOB NOT NULL)",
+)
+
+
+def read_edits(path: Path, *, undone: bool = False) -> list[Edit]:
+    """The edits in force, or those that can be redone, oldest first."""
+    with open_take(path) as database:
+        query = "SELECT edit FROM edits WHERE is_undone = ? ORDER BY id"
+        rows = database.execute(query, (undone,)).fetchall() if _has_table(database, "edits") else []
+    try:
+        return [msgspec.json.decode(text, type=Edit) for (text,) in rows]
+    except msgspec.DecodeError as error:
+        raise HanimLiveError(f"{path} has an edit that this hanim-live does not know ({error}). Upgrade.") from error
+
+
+def read_stored_motion(path: Path, name: str) -> Motion | None:
+    with open_take(path) as database:
+        query = "SELECT archive FROM motions WHERE name = ?"
+        row = database.execute(query, (name,)).fetchone() if _has_table(database, "motions") else None
+        return None if row is None else unpack_motion(row[0])
+
+
+def recording_id(path: Path) -> str:
+    """Differs between recordings, and stays the same through edits, copies and new names."""
+    with open_take(path) as database:
+        query = "SELECT id, time_s, numbers FROM samples WHERE id % 997 = 1 OR id = (SELECT max(id) FROM samples)"
+        rows = database.execute(query).fetchall() + database.execute("SELECT * FROM properties").fetchall()
+        return hashlib.sha256(repr(rows + database.execute("SELECT * FROM tracks").fetchall()).encode()).hexdigest()
+
+
+def add_edit(path: Path, edit: Edit, motions: dict[str, Motion]) -> None:
+    """Store an edit with the motions that it names. What was undone can no longer be redone."""
+    with _changing(path) as database:
+        database.execute("DELETE FROM edits WHERE is_undone")
+        database.execute("INSERT INTO edits VALUES (NULL, ?, 0)", (msgspec.json.encode(edit).decode(),))
+        _store(database, motions)
+
+
+def store_base(path: Path, motion: Motion) -> None:
+    with _changing(path) as database:
+        _store(database, {BASE: motion})
+
+
+def undo_edit(path: Path) -> bool:
+    with _changing(path) as database:
+        query = "UPDATE edits SET is_undone = 1 WHERE id = (SELECT max(id) FROM edits WHERE NOT is_undone)"
+        return database.execute(query).rowcount > 0
+
+
+def redo_edit(path: Path) -> bool:
+    with _changing(path) as database:
+        query = "UPDATE edits SET is_undone = 0 WHERE id = (SELECT min(id) FROM edits WHERE is_undone)"
+        return database.execute(query).rowcount > 0
+
+
+def _store(database: sqlite3.Connection, motions: dict[str, Motion]) -> None:
+    rows = [(name, pack_motion(motion)) for name, motion in motions.items()]
+    database.executemany("INSERT OR IGNORE INTO motions VALUES (?, ?)", rows)
+
+
+def _has_table(database: sqlite3.Connection, name: str) -> bool:
+    return database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone() is not None
+
+
+@contextmanager
+def _changing(path: Path) -> Iterator[sqlite3.Connection]:
+    """One transaction: a crash leaves all of it or none."""
+    with open_take(path) as database, write_errors(path), database:
+        database.execute("BEGIN IMMEDIATE")
+        for table in _TABLES:
+            database.execute(table)
+        yield database
