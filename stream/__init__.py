@@ -1,0 +1,1 @@
+"""The server, the wire protocol and the browser code."""

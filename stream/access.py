@@ -1,0 +1,72 @@
+"""Who may do what, judged from a request's headers. No I/O.
+
+Any web page that the user visits can send requests to a loopback port, and can make its own name resolve there. The
+browser then names that page in `Origin` or `Sec-Fetch-Site`, and that name in `Host`.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from urllib.parse import urlsplit
+
+from websockets.datastructures import Headers
+
+from humanoid.errors import HanimLiveError
+
+# Any port will do, since a tunnel may forward another one to ours.
+_LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_ANY_ORIGIN, _FILE_ORIGIN = "*", "null"
+
+
+class Caller(Enum):
+    OWN_PAGE = auto()
+    ALLOWED_PAGE = auto()
+    UNNAMED_PAGE = auto()  # A link or a tag on another site, which cannot read the answer.
+    PROGRAM = auto()  # Also an address that the user typed.
+
+
+class AccessDeniedError(Exception):
+    """The message is for the client."""
+
+
+class AccessPolicy:
+    def __init__(self, allowed_origins: Iterable[str] = ()) -> None:
+        self._allowed = frozenset(map(_as_browsers_send_it, allowed_origins))
+
+    def identify(self, headers: Headers) -> Caller:
+        """Raises AccessDeniedError for a caller that may use no route at all."""
+        host, origin, site = (", ".join(headers.get_all(name)).lower() for name in ("Host", "Origin", "Sec-Fetch-Site"))
+        if not _LOOPBACK_HOST.fullmatch(host):
+            raise AccessDeniedError("Address this server as 127.0.0.1 or localhost.")
+        if not origin:
+            if site == "same-origin":
+                return Caller.OWN_PAGE
+            return Caller.PROGRAM if site in ("", "none") else Caller.UNNAMED_PAGE
+        if len(headers.get_all("Origin")) == 1:
+            if origin == f"http://{host}":
+                return Caller.OWN_PAGE
+            if self._allowed & {origin, _ANY_ORIGIN}:
+                return Caller.ALLOWED_PAGE
+        raise AccessDeniedError("This page's origin is not allowed. Start hanim-live with --allow-origin ORIGIN.")
+
+
+def _as_browsers_send_it(typed: str) -> str:
+    """The origin of an address that may have a path, capitals, a default port or no scheme."""
+    text = typed.strip().lower()
+    if text in (_ANY_ORIGIN, _FILE_ORIGIN):
+        return text
+    if text.startswith("file:"):
+        raise HanimLiveError(
+            f"--allow-origin {typed}: a page opened from a file has no origin. Serve it over HTTP, "
+            "or give --allow-origin null, which any web site can also claim."
+        )
+    try:
+        url = urlsplit(text if "://" in text else f"http://{text}")
+        host, port = (url.hostname or "").encode("idna").decode(), url.port
+    except ValueError:
+        host = ""
+    if not re.fullmatch(r"[\w.:-]+", host):
+        raise HanimLiveError(f"--allow-origin {typed!r} is not an origin. Give one such as http://localhost:8000.")
+    origin = f"{url.scheme}://[{host}]" if ":" in host else f"{url.scheme}://{host}"
+    return origin if port in (None, _DEFAULT_PORTS.get(url.scheme)) else f"{origin}:{port}"

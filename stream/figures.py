@@ -1,0 +1,63 @@
+"""The figure that the server shows, and the fitting of poses to it or to a viewer's own. No I/O."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from humanoid.displacers import Displacers
+from humanoid.face_joints import with_face_joints
+from humanoid.pose import Pose
+from humanoid.skeleton import Skeleton
+from stream.description import Description
+from stream.protocol import PoseMessage, hello_message
+
+# Gives what moves one performer's poses, in order, onto a skeleton.
+Transferrer = Callable[[Skeleton], Callable[[Pose], Pose]]
+
+
+@dataclass(frozen=True, eq=False)
+class ServedFigure:
+    name: str
+    skeleton: Skeleton
+    x3d: bytes
+    textures: Mapping[str, bytes] = field(default_factory=dict)  # By the file name that `x3d` gives them.
+    unmatched: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    displacers: Displacers = field(default_factory=Displacers)
+
+
+class Fitting:
+    """A skeleton's greeting, and poses on that skeleton, each made once however many viewers want it."""
+
+    def __init__(self, hello: str, skeleton: Skeleton, transferrer: Transferrer) -> None:
+        self.hello, self._skeleton, self._transfer = hello, skeleton, transferrer(skeleton)
+        self._last: tuple[PoseMessage, PoseMessage] | None = None
+
+    def fit(self, message: PoseMessage) -> PoseMessage:
+        if self._last is None or self._last[0] is not message:
+            pose = message.pose if message.pose.skeleton is self._skeleton else self._transfer(message.pose)
+            self._last = message, replace(message, pose=with_face_joints(pose))
+        return self._last[1]
+
+
+class Figures:
+    def __init__(self, built_in: ServedFigure, transferrer: Transferrer) -> None:
+        self.built_in, self._transferrer = built_in, transferrer
+        self.switch(built_in)
+
+    def switch(self, figure: ServedFigure) -> None:
+        digest = hashlib.sha256(figure.x3d)
+        for texture in figure.textures.values():
+            digest.update(texture)
+        about = {
+            "id": digest.hexdigest()[:16],
+            "name": figure.name,
+            "built_in": figure is self.built_in,
+            "notes": figure.notes,
+        }
+        hello = hello_message(figure.skeleton, figure.unmatched, figure.displacers, about)
+        self.current, self.fitting = figure, Fitting(hello, figure.skeleton, self._transferrer)
+
+    def fitting_for(self, described: Description) -> Fitting:
+        hello = hello_message(described.skeleton, described.unmatched, described.displacers)
+        return Fitting(hello, described.skeleton, self._transferrer)

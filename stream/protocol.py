@@ -1,0 +1,232 @@
+"""The messages of the wire protocol, as docs/protocol.md describes them. No I/O."""
+
+import json
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import get_args
+from urllib.parse import parse_qs
+
+import numpy as np
+
+from humanoid.arrays import Floats
+from humanoid.behaviours import BEHAVIOURS
+from humanoid.displacers import Displacers
+from humanoid.edits.kinds import Part
+from humanoid.face import EXPRESSIONS
+from humanoid.observation import PIXEL, Observation
+from humanoid.pose import Pose
+from humanoid.skeleton import Skeleton
+from stream.description import Description, DescriptionError, parse_description
+
+VERSION = 1
+MAX_COUNTDOWN_S = 60
+MAX_CAMERA_NUMBER = 99
+
+Message = str | bytes
+
+_POSE_KIND, _SENSOR_KIND = 1, 2
+_POSE_HEADER = struct.Struct("<BBHId")  # Kind, flags, joints, frame, time.
+_SENSOR_HEADER = struct.Struct("<B3xI")  # Kind, length of the JSON.
+
+
+class ProtocolError(ValueError):
+    """A client asked for something that the protocol lacks. The message is for that client."""
+
+
+class Topic(StrEnum):
+    POSE = "pose"
+    STATUS = "status"
+    RECORDER = "recorder"
+    SENSOR = "sensor"
+    CAMERAS = "cameras"
+
+
+PRIVATE_TOPICS = frozenset({Topic.RECORDER, Topic.SENSOR, Topic.CAMERAS})
+
+
+class State(StrEnum):
+    STARTING = "starting"
+    COMPILING = "compiling"
+    NO_PERSON = "no_person"
+    TRACKING = "tracking"
+    SOURCE_LOST = "source_lost"
+    ENDED = "ended"
+
+
+@dataclass(frozen=True, slots=True)
+class Subscription:
+    topics: frozenset[Topic]
+    wants_json: bool = False
+    is_paced: bool = False  # The client asks for each message after a topic's first.
+
+    @classmethod
+    def from_query(cls, query: str) -> "Subscription":
+        fields = {name: values[-1] for name, values in parse_qs(query.lower()).items()}
+        if fields.get("format", "binary") not in ("binary", "json"):
+            raise ProtocolError("format must be binary or json")
+        if fields.get("paced", "false") not in ("true", "false"):
+            raise ProtocolError("paced must be true or false")
+        try:
+            topics = frozenset(Topic(name.strip()) for name in fields.get("topics", Topic.POSE).split(","))
+        except ValueError:
+            raise ProtocolError(f"topics must be some of {','.join(Topic)}") from None
+        return cls(topics, fields.get("format") == "json", fields.get("paced") == "true")
+
+
+@dataclass(frozen=True, slots=True)
+class SetMirror:
+    on: bool
+
+
+@dataclass(frozen=True, slots=True)
+class StartRecording:
+    countdown_s: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class StopRecording:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class SetCamera:
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class ListCameras:
+    """Look again for cameras, since one may have been plugged in."""
+
+
+@dataclass(frozen=True, slots=True)
+class SetLayer:
+    part: Part
+    behaviour: str | None  # None gives the part back to the performer.
+
+
+Command = SetMirror | SetLayer | StartRecording | StopRecording | SetCamera | ListCameras
+
+
+@dataclass(frozen=True, slots=True)
+class Next:
+    """A paced client is ready for another message of this topic."""
+
+    topic: Topic
+
+
+@dataclass(frozen=True, slots=True)
+class ResetFigure:
+    """Back to the built-in one."""
+
+
+def parse_request(message: Message) -> Command | Next | ResetFigure | Description:
+    try:
+        fields = json.loads(message)
+    except (ValueError, RecursionError):
+        raise ProtocolError("a message must be a JSON object") from None
+    match fields:
+        case {"type": "next"}:
+            if fields.get("topic") not in list(Topic):
+                raise ProtocolError(f"topic must be one of {','.join(Topic)}")
+            return Next(Topic(fields["topic"]))
+        case {"type": "describe_figure"}:
+            try:
+                return parse_description(fields.get("skeleton"))
+            except DescriptionError as error:
+                raise ProtocolError(str(error)) from None
+        case {"type": "reset_figure"}:
+            return ResetFigure()
+        case {"type": "set_mirror", "on": bool(on)}:
+            return SetMirror(on)
+        case {"type": "set_mirror"}:
+            raise ProtocolError("set_mirror needs on: true or false")
+        case {"type": "start_recording"}:
+            countdown_s = fields.get("countdown_s", 0)
+            if type(countdown_s) not in (int, float) or not 0 <= countdown_s <= MAX_COUNTDOWN_S:
+                raise ProtocolError(f"countdown_s must be a number from 0 to {MAX_COUNTDOWN_S}")
+            return StartRecording(countdown_s)
+        case {"type": "stop_recording"}:
+            return StopRecording()
+        case {"type": "set_camera"}:
+            if type(number := fields.get("number")) is not int or not 0 <= number <= MAX_CAMERA_NUMBER:
+                raise ProtocolError(f"number must be a whole number from 0 to {MAX_CAMERA_NUMBER}")
+            return SetCamera(number)
+        case {"type": "set_layer"}:
+            if fields.get("part") not in get_args(Part) or fields.get("behaviour") not in (*BEHAVIOURS, None):
+                parts, behaviours = ",".join(get_args(Part)), ",".join(BEHAVIOURS)
+                raise ProtocolError(f"part must be one of {parts}, and behaviour null or one of {behaviours}")
+            return SetLayer(fields["part"], fields.get("behaviour"))
+        case {"type": "list_cameras"}:
+            return ListCameras()
+    raise ProtocolError(
+        "type must be next, describe_figure, reset_figure, set_mirror, set_layer, set_camera, list_cameras, "
+        "start_recording or stop_recording"
+    )
+
+
+def text_message(kind: str, fields: Mapping[str, object]) -> str:
+    return json.dumps({"type": kind, **fields}, separators=(",", ":"), allow_nan=False)
+
+
+def hello_message(
+    skeleton: Skeleton, unmatched: tuple[str, ...], displacers: Displacers, figure: Mapping[str, object] | None = None
+) -> str:
+    joints = {"names": skeleton.names, "parents": skeleton.parents, "centers_m": skeleton.centers_m.round(6).tolist()}
+    face = {"expressions": EXPRESSIONS, "displacers": displacers.mixes, "unmatched": displacers.unmatched}
+    fields = {"protocol": VERSION, "skeleton": joints, "unmatched": unmatched, "face": face, "figure": figure}
+    return text_message("hello", fields)
+
+
+@dataclass(frozen=True, eq=False)
+class PoseMessage:
+    """Each form is made when the first viewer needs it, and once for all viewers."""
+
+    frame: int
+    pose: Pose
+    mirrored: bool
+
+    @cached_property
+    def binary(self) -> bytes:
+        pose = self.pose
+        face = b"" if pose.expressions is None else pose.expressions.astype("<f4").tobytes()
+        flags = sum(bool(flag) << bit for bit, flag in enumerate((pose.measured, *pose.contacts, self.mirrored, face)))
+        header = _POSE_HEADER.pack(_POSE_KIND, flags, len(pose.rotations), self.frame % 2**32, pose.time_s)
+        return header + pose.translation_m.astype("<f4").tobytes() + pose.rotations.astype("<f4").tobytes() + face
+
+    @cached_property
+    def json(self) -> str:
+        fields = {
+            "frame": self.frame % 2**32,
+            "time_s": self.pose.time_s,
+            "measured": bool(self.pose.measured),
+            "contacts": [bool(contact) for contact in self.pose.contacts],
+            "mirrored": self.mirrored,
+            "translation_m": self.pose.translation_m.round(6).tolist(),
+            "rotations": self.pose.rotations.round(6).tolist(),
+        }
+        if self.pose.expressions is not None:
+            fields["expressions"] = self.pose.expressions.round(4).tolist()
+        return text_message("pose", fields)
+
+
+def sensor_message(frame: int, observation: Observation, captured_unix_s: float, jpeg: bytes = b"") -> bytes:
+    """What the sensor saw: its points, and its picture if it has one."""
+    camera, points = observation.camera, observation.points
+    fields = {
+        "frame": frame % 2**32,
+        "captured_unix_s": captured_unix_s,
+        "size_px": camera and (camera.width_px, camera.height_px),
+        "names": observation.layout.points,
+        "bones": observation.layout.bones,
+        "points": _with_nulls(points),
+        "hands_px": [None if hand is None else _with_nulls(hand[:, PIXEL]) for hand in observation.hands],
+    }
+    text = text_message("sensor", fields).encode()
+    return _SENSOR_HEADER.pack(_SENSOR_KIND, len(text)) + text + jpeg
+
+
+def _with_nulls(values: Floats) -> object:
+    return np.where(np.isfinite(values), values.round(3).astype(object), np.array(None)).tolist()

@@ -1,0 +1,127 @@
+"""One websocket client: what waits to be sent to it, and what it may send."""
+
+import asyncio
+import socket
+import time
+from collections.abc import Callable
+
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+
+from stream.description import Description
+from stream.figures import Figures, Fitting
+from stream.protocol import (
+    Command,
+    Message,
+    Next,
+    PoseMessage,
+    ProtocolError,
+    ResetFigure,
+    Subscription,
+    Topic,
+    parse_request,
+    text_message,
+)
+
+Obey = Callable[[Command | ResetFigure], None]
+
+MAX_MESSAGES_PER_S = 200
+_SEND_BUFFER_BYTES = 64 * 1024  # Left alone, the system would queue minutes of stale poses for a stalled viewer.
+
+
+class Viewer:
+    """It has one slot for each topic. A newer message replaces one that is still waiting, so nobody waits for it."""
+
+    def __init__(self, connection: ServerConnection, subscription: Subscription, figures: Figures) -> None:
+        self._connection, self._subscription, self._figures = connection, subscription, figures
+        self._own_fitting: Fitting | None = None
+        self._greeted_with: Fitting | None = None
+        self._newest_pose: Message | PoseMessage | None = None
+        self._slots: dict[Topic, Message | PoseMessage] = {}
+        self._awaiting_next: set[Topic] = set()
+        self._has_mail = asyncio.Event()
+
+    def offer(self, topic: Topic, message: Message | PoseMessage) -> None:
+        if topic in self._subscription.topics:
+            self._slots[topic] = message
+            if topic is Topic.POSE:
+                self._newest_pose = message
+            self._has_mail.set()
+
+    def refit(self) -> None:
+        """Its figure may have changed. The source may have ended too, so the last pose goes again."""
+        if self._newest_pose is not None and self._fitting is not self._greeted_with:
+            self.offer(Topic.POSE, self._newest_pose)
+        self._has_mail.set()
+
+    @property
+    def _fitting(self) -> Fitting:
+        return self._own_fitting or self._figures.fitting
+
+    def hang_up(self) -> None:
+        self._connection.transport.abort()
+
+    async def serve(self, obey: Obey | None) -> None:
+        """Run until the connection closes. Without `obey`, commands are refused."""
+        link = self._connection.transport.get_extra_info("socket")
+        link.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
+        # asyncio sets this only on sockets of its own making. Without it, small messages can wait 40 ms.
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        try:
+            await self._greet()
+            async with asyncio.TaskGroup() as tasks:
+                delivery = tasks.create_task(self._deliver())
+                await self._listen(obey)
+                delivery.cancel()
+        except* ConnectionClosed:
+            pass
+
+    async def _deliver(self) -> None:
+        while await self._has_mail.wait():
+            if self._fitting is not self._greeted_with:
+                await self._greet()
+            elif topic := next((topic for topic in self._slots if topic not in self._awaiting_next), None):
+                message = self._slots.pop(topic)
+                if self._subscription.is_paced:
+                    self._awaiting_next.add(topic)
+                if isinstance(message, PoseMessage):
+                    fitted = self._fitting.fit(message)
+                    message = fitted.json if self._subscription.wants_json else fitted.binary
+                await self._connection.send(message)
+            else:
+                self._has_mail.clear()
+
+    async def _greet(self) -> None:
+        self._greeted_with = self._fitting
+        await self._connection.send(self._fitting.hello)
+
+    async def _listen(self, obey: Obey | None) -> None:
+        second_began_s, count = time.monotonic(), 0
+        async for message in self._connection:
+            if time.monotonic() - second_began_s >= 1:
+                second_began_s, count = time.monotonic(), 0
+            count += await self._handle(message, obey)
+            if count > MAX_MESSAGES_PER_S:
+                await self._connection.close(CloseCode.POLICY_VIOLATION, f"over {MAX_MESSAGES_PER_S} messages a second")
+                return
+
+    async def _handle(self, message: Message, obey: Obey | None) -> bool:
+        """Whether the message counts towards the limit. Answers to our own messages come at our rate, so do not."""
+        try:
+            request = parse_request(message)
+            if isinstance(request, Next):
+                was_awaited = request.topic in self._awaiting_next
+                self._awaiting_next.discard(request.topic)
+                self._has_mail.set()
+                return not was_awaited
+            if isinstance(request, Description):
+                self._own_fitting = self._figures.fitting_for(request)
+                self.refit()
+                return True
+            if obey is None:
+                raise ProtocolError("only hanim-live's own page may send commands")
+            obey(request)
+        except ProtocolError as error:
+            await self._connection.send(text_message("error", {"message": str(error)}))
+        return True

@@ -1,0 +1,98 @@
+/** The messages of the wire protocol, as docs/protocol.md describes them. */
+
+/**
+ * @typedef {{names: string[], parents: number[], centers_m: number[][]}} Skeleton
+ * @typedef {Skeleton & Record<"llimit" | "ulimit" | "stiffness", (number[] | null)[]> & FaceDescription} Description
+ * @typedef {Record<string, string | Record<string, number> | null>} FaceMap
+ * @typedef {{displacers: string[], bare_joints: string[], face_map: FaceMap}} FaceDescription
+ * @typedef {{expressions: string[], displacers: Record<string, Record<string, number>>, unmatched: string[]}} Face
+ * @typedef {{id: string, name: string, built_in: boolean, notes: string[]}} ServedFigure
+ * @typedef {{type: "hello", protocol: number, skeleton: Skeleton, unmatched: string[], face: Face, figure: ServedFigure | null}} Hello
+ * @typedef {"starting" | "compiling" | "no_person" | "tracking" | "source_lost" | "ended"} SourceState
+ * @typedef {{type: "status", state: SourceState, source: string, mirror: boolean, running: Record<string, number | undefined>, notes: string[], camera: number | null, layers: Record<string, string | undefined>}} Status
+ * @typedef {{type: "cameras", available: {number: number, name: string}[], is_default: boolean}} Cameras
+ * @typedef {{name: string, duration_s: number}} Take
+ * @typedef {{type: "error", message: string}} Refusal
+ * @typedef {Hello | Pose | Status | Cameras | Recorder | Sensor | Refusal} Message
+ *
+ * @typedef {{type: "set_mirror", on: boolean}
+ *   | {type: "start_recording", countdown_s: number}
+ *   | {type: "stop_recording"}
+ *   | {type: "set_camera", number: number}
+ *   | {type: "set_layer", part: string, behaviour: string | null}
+ *   | {type: "list_cameras"}
+ *   | {type: "reset_figure"}
+ *   | {type: "describe_figure", skeleton: Description}
+ *   | {type: "next", topic: string}} Command
+ */
+
+/**
+ * @typedef {object} Pose
+ * @property {"pose"} type
+ * @property {number} frame
+ * @property {number} time_s
+ * @property {boolean} measured
+ * @property {boolean[]} contacts
+ * @property {boolean} mirrored
+ * @property {Float32Array} translation_m
+ * @property {Float32Array} rotations x, y, z, w for each joint.
+ * @property {Float32Array | null} expressions In the order of the greeting. Null without a face.
+ */
+
+/**
+ * @typedef {object} Recorder
+ * @property {"recorder"} type
+ * @property {number | null} countdown_s
+ * @property {Take | null} recording
+ * @property {Take[]} takes
+ * @property {string | null} problem
+ */
+
+/**
+ * @typedef {object} Sensor
+ * @property {"sensor"} type
+ * @property {number} frame
+ * @property {number} captured_unix_s
+ * @property {[number, number] | null} size_px
+ * @property {string[]} names
+ * @property {[number, number][]} bones
+ * @property {(number | null)[][]} points x, y, z, confidence, u, v for each name.
+ * @property {((number | null)[][] | null)[]} hands_px u, v for the points of the left and the right hand.
+ * @property {Uint8Array<ArrayBuffer>} jpeg Empty if the source has no picture.
+ */
+
+const POSE_KIND = 1;
+const SENSOR_KIND = 2;
+const EXPRESSION_COUNT = 52;
+
+/**
+ * @param {string | ArrayBuffer} data
+ * @returns {Message | null} Null for a kind of binary message that this version does not know.
+ */
+export function decode(data) {
+  if (typeof data === "string") return JSON.parse(data);
+  const header = new DataView(data);
+  switch (header.getUint8(0)) {
+    case POSE_KIND: {
+      const [measured, left, right, mirrored, hasFace] = [1, 2, 4, 8, 16].map((bit) => Boolean(header.getUint8(1) & bit));
+      const joints = header.getUint16(2, true);
+      return {
+        type: "pose",
+        measured,
+        contacts: [left, right],
+        mirrored,
+        frame: header.getUint32(4, true),
+        time_s: header.getFloat64(8, true),
+        translation_m: new Float32Array(data, 16, 3),
+        rotations: new Float32Array(data, 28, 4 * joints),
+        expressions: hasFace ? new Float32Array(data, 28 + 16 * joints, EXPRESSION_COUNT) : null,
+      };
+    }
+    case SENSOR_KIND: {
+      const text = new Uint8Array(data, 8, header.getUint32(4, true));
+      return { ...JSON.parse(new TextDecoder().decode(text)), jpeg: new Uint8Array(data, 8 + text.length) };
+    }
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,58 @@
+/** Joins the connection, the state and the views. */
+
+import { Connection } from "../client/connection.js";
+import { mountBroadcast } from "./broadcast.js";
+import { mountCameras } from "./cameras.js";
+import { bindShortcuts } from "./dom.js";
+import { mountFigures } from "./figures.js";
+import { mountLayers } from "./layers.js";
+import { Meter } from "./meter.js";
+import { mountRecorder } from "./recorder.js";
+import { mountSensor } from "./sensor.js";
+import { isBroadcast } from "./settings.js";
+import { mountStage } from "./stage.js";
+import { update } from "./state.js";
+import { mountStatus } from "./status.js";
+import { mountTakes } from "./takes.js";
+
+const meter = new Meter((timing) => update({ timing }));
+
+// A broadcast is never sent the camera's picture.
+const topics = isBroadcast ? ["pose"] : ["pose", "status", "recorder", "sensor", "cameras"];
+
+const connection = new Connection(`ws://${location.host}/ws`, topics, {
+  onMessage(message) {
+    switch (message.type) {
+      case "hello":
+        return update({ link: "open", hello: message, pose: null, sensor: null, problem: null });
+      case "pose":
+        return update({ pose: message });
+      case "status":
+        return update({ status: message });
+      case "recorder":
+        return update({ recorder: message });
+      case "cameras":
+        return update({ cameras: message });
+      case "sensor":
+        meter.add(message);
+        return update({ sensor: message });
+      case "error":
+        return update({ problem: message.message });
+    }
+  },
+  onLost() {
+    meter.reset();
+    update({ link: "lost", status: null, recorder: null, cameras: null, timing: null });
+  },
+});
+
+mountStatus(connection);
+mountCameras(connection);
+mountBroadcast();
+mountSensor();
+mountLayers(connection);
+mountRecorder(connection);
+mountTakes();
+mountFigures(connection);
+bindShortcuts();
+mountStage();

@@ -1,0 +1,132 @@
+/** Orbit controls for pointer, wheel and keys. X3DOM's own cannot orbit by keyboard, nor follow a moving figure. */
+
+import { isTaken } from "./dom.js";
+/** @import { Shot } from "./framing.js" */
+
+const PITCH_RANGE_RAD = [-0.15, 1.5];
+// As shares of the shot's own distance.
+const DISTANCE_RANGE = [0.12, 6];
+const LIFT_RANGE = [-0.35, 0.35];
+const DEPTH_RANGE = [0.01, 40];
+const TURN_RAD_PER_PX = 0.007;
+const LIFT_PER_PX = 0.001; // As a share of the distance.
+const ZOOM_PER_PX = 0.001;
+const KEY_STEP_PX = 15;
+const KEY_ZOOM = 1.12;
+
+/** @type {Record<string, [number, number] | undefined>} */
+const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+/** @type {Record<string, number | undefined>} */
+const ZOOMS = { "+": 1 / KEY_ZOOM, "=": 1 / KEY_ZOOM, "-": KEY_ZOOM };
+
+export class Orbit {
+  /** @type {Shot} */
+  #shot = { distance_m: 4.4, pitch_rad: 0.14, leash: 0, subject: () => undefined };
+  #view = { heading_rad: 0, pitch_rad: this.#shot.pitch_rad, distance_m: this.#shot.distance_m, lift_m: 0 };
+  #target = { x: 0, y: 1, z: 0 };
+  #viewpoint;
+
+  /**
+   * @param {HTMLElement} surface
+   * @param {X3DElement} viewpoint
+   */
+  constructor(surface, viewpoint) {
+    this.#viewpoint = viewpoint;
+    surface.addEventListener("pointerdown", (event) => surface.setPointerCapture(event.pointerId));
+    surface.addEventListener("pointermove", (event) => {
+      if (surface.hasPointerCapture(event.pointerId)) this.#drag(event.movementX, event.movementY, event.shiftKey);
+    });
+    surface.addEventListener(
+      "wheel",
+      (event) => {
+        event.preventDefault();
+        this.#zoom(Math.exp(ZOOM_PER_PX * event.deltaY));
+      },
+      { passive: false },
+    );
+    addEventListener("keydown", (event) => {
+      const [arrow, zoom] = [ARROWS[event.key], ZOOMS[event.key]];
+      if (isTaken(event) || !(arrow || zoom)) return;
+      event.preventDefault();
+      if (arrow) this.#drag(KEY_STEP_PX * arrow[0], KEY_STEP_PX * arrow[1], event.shiftKey);
+      if (zoom) this.#zoom(zoom);
+    });
+    this.#aim();
+  }
+
+  /** @param {Shot} shot */
+  frame(shot) {
+    this.#shot = shot;
+    this.reset();
+  }
+
+  reset() {
+    const { pitch_rad, distance_m, subject } = this.#shot;
+    this.#view = { heading_rad: 0, pitch_rad, distance_m, lift_m: 0 };
+    this.#target = subject() ?? this.#target;
+    this.#aim();
+  }
+
+  /** Keeps the subject in view, and stays still while it is near. */
+  follow() {
+    const { x, y, z } = this.#target;
+    const subject = this.#shot.subject() ?? this.#target;
+    const [dx, dy, dz] = [subject.x - x, subject.y - y, subject.z - z];
+    const pull = 1 - (this.#shot.leash * this.#view.distance_m) / Math.hypot(dx, dy, dz);
+    if (pull <= 0) return;
+    this.#target = { x: x + pull * dx, y: y + pull * dy, z: z + pull * dz };
+    this.#aim();
+  }
+
+  /**
+   * @param {number} right_px
+   * @param {number} down_px
+   * @param {boolean} lifts Whether to raise the view instead of turning it.
+   */
+  #drag(right_px, down_px, lifts) {
+    const view = this.#view;
+    if (lifts) {
+      view.lift_m = clamp(view.lift_m + LIFT_PER_PX * view.distance_m * down_px, this.#metres(LIFT_RANGE));
+    } else {
+      view.heading_rad -= TURN_RAD_PER_PX * right_px;
+      view.pitch_rad = clamp(view.pitch_rad + TURN_RAD_PER_PX * down_px, PITCH_RANGE_RAD);
+    }
+    this.#aim();
+  }
+
+  /** @param {number} factor */
+  #zoom(factor) {
+    this.#view.distance_m = clamp(this.#view.distance_m * factor, this.#metres(DISTANCE_RANGE));
+    this.#aim();
+  }
+
+  /** @param {number[]} shares */
+  #metres(shares) {
+    return shares.map((share) => share * this.#shot.distance_m);
+  }
+
+  #aim() {
+    const { Quaternion, SFVec3f } = x3dom.fields;
+    const { heading_rad, pitch_rad, distance_m, lift_m } = this.#view;
+    const reach_m = distance_m * Math.cos(pitch_rad);
+    const eye = new SFVec3f(
+      this.#target.x + reach_m * Math.sin(heading_rad),
+      this.#target.y + lift_m + distance_m * Math.sin(pitch_rad),
+      this.#target.z + reach_m * Math.cos(heading_rad),
+    );
+    const heading = Quaternion.axisAngle(new SFVec3f(0, 1, 0), heading_rad);
+    const [near_m, far_m] = this.#metres(DEPTH_RANGE);
+    this.#viewpoint.setFieldValue("zNear", near_m);
+    this.#viewpoint.setFieldValue("zFar", far_m);
+    this.#viewpoint.setFieldValue("position", eye);
+    this.#viewpoint.setFieldValue("orientation", heading.multiply(Quaternion.axisAngle(new SFVec3f(1, 0, 0), -pitch_rad)));
+  }
+}
+
+/**
+ * @param {number} value
+ * @param {number[]} range
+ */
+function clamp(value, [low, high]) {
+  return Math.min(high, Math.max(low, value));
+}

@@ -1,0 +1,52 @@
+/** The list of recorded takes, with their downloads. */
+
+import { find } from "./dom.js";
+import { state, update, watch } from "./state.js";
+/** @import { Take } from "../client/protocol.js" */
+
+const DOWNLOAD_LIFE_MS = 60_000;
+
+export function mountTakes() {
+  const list = find("#takes", HTMLUListElement);
+  let listed = "";
+  watch(["recorder"], () => {
+    const takes = state.recorder?.takes ?? [];
+    // The recorder reports every second, and new rows would take the focus from a keyboard user.
+    if (listed === JSON.stringify(takes)) return;
+    listed = JSON.stringify(takes);
+    list.replaceChildren(...takes.map(row).reverse());
+  });
+}
+
+/** @param {Take} take */
+function row({ name, duration_s }) {
+  const item = document.importNode(find("#take", HTMLTemplateElement).content, true);
+  find(".name", HTMLElement, item).textContent = name;
+  find(".duration", HTMLElement, item).textContent = `${duration_s.toFixed(1)} s`;
+  Object.assign(find("a", HTMLElement, item), { href: `studio#${new URLSearchParams({ take: name })}`, ariaLabel: `Edit ${name}` });
+  for (const button of item.querySelectorAll("button")) {
+    button.ariaLabel = `Download ${name} as ${button.textContent}`;
+    button.addEventListener("click", async () => {
+      if (button.ariaBusy) return;
+      button.ariaBusy = "true";
+      update({ problem: null });
+      await download(`${name}.${button.value}`).catch((error) => update({ problem: error.message }));
+      button.ariaBusy = null;
+    });
+  }
+  return item;
+}
+
+/**
+ * A plain link could show neither that the take is being solved nor why that failed.
+ * @param {string} fileName
+ */
+async function download(fileName) {
+  const response = await fetch(`takes/${encodeURIComponent(fileName)}`);
+  if (!response.ok) throw new Error(await response.text());
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = fileName;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_LIFE_MS);
+}

@@ -1,0 +1,113 @@
+/** The edits that apply to a range or a whole take, and the history with its undo and redo. */
+
+import { find, setText } from "../page/dom.js";
+import { edit, step } from "./actions.js";
+import { element, onClick, spoken } from "./elements.js";
+import { state, update, watch } from "./state.js";
+/** @import { Edit } from "./state.js" */
+
+const BEHAVIOURS = ["stand", "walk", "run", "wave"];
+
+/**
+ * `fields` are those of the form that it shows, with their first values.
+ * @type {Record<string, {help: string, range?: "needed" | "used", fields?: Record<string, string>}>}
+ */
+const KINDS = {
+  trim: { help: "Keeps only the range.", range: "needed" },
+  cut: { help: "Removes the range, and carries on from where the figure stood.", range: "needed", fields: { blend_s: "0.3" } },
+  retime: { help: "Makes the take faster or slower.", fields: { speed: "1.5" } },
+  smooth: { help: "Evens out jitter. Planted feet stay put.", fields: { window_s: "0.2" } },
+  mirror: { help: "Swaps left and right." },
+  in_place: { help: "Takes out the travel, as on a treadmill." },
+  loop: { help: "Blends the end into the start.", fields: { blend_s: "0.5" } },
+  join: { help: "Adds a motion where this one ends.", fields: { source: "", duration_s: "", blend_s: "0.4" } },
+  layer: { help: "Takes parts from another motion, over the range.", range: "used", fields: { source: "", parts: "", blend_s: "0.3" } },
+};
+
+export function mountEdits() {
+  const [form, kinds] = [find("#edit-form", HTMLFormElement), find("#kinds", HTMLElement)];
+  const [apply, source] = [find("#apply", HTMLButtonElement), find("#source", HTMLSelectElement)];
+  let kind = "trim";
+
+  /** @param {string} chosen */
+  function choose(chosen) {
+    kind = chosen;
+    for (const button of kinds.querySelectorAll("button")) button.ariaPressed = String(button.value === kind);
+    for (const group of form.querySelectorAll("fieldset")) {
+      const first = KINDS[kind].fields?.[group.name];
+      group.hidden = group.disabled = first === undefined;
+      if (first) find("input", HTMLInputElement, group).value = first;
+    }
+    explain();
+  }
+
+  function explain() {
+    apply.disabled = KINDS[kind].range === "needed" && !state.range;
+    setText(apply, `Apply ${kind.replace("_", " ")}`);
+    const how = apply.disabled ? " Choose it first: press I and O, or hold Shift and drag on the timeline." : "";
+    setText(find("#edit-help", HTMLElement), KINDS[kind].help + how);
+  }
+
+  kinds.append(...Object.keys(KINDS).map((value) => element("button", { type: "button", value, onclick: () => choose(value) }, spoken(value))));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const [data, { range, take }] = [new FormData(form), state];
+    if (!take || state.busy === "Applying") return;
+    const numbers = Array.from(form.querySelectorAll("input[type=number]:enabled"), (input) => /** @type {HTMLInputElement} */ (input));
+    /** @type {Record<string, unknown>} */
+    const fields = Object.fromEntries(numbers.filter(({ value }) => value).map(({ name, valueAsNumber }) => [name, valueAsNumber]));
+    if (data.has("source")) fields.source = data.get("source");
+    if (kind === "layer") fields.parts = data.getAll("parts");
+    if (kind === "layer" && !data.has("parts")) return update({ toast: { text: "Choose at least one part.", isProblem: true } });
+    if (range && KINDS[kind].range) [fields.start_s, fields.end_s] = range.map((frame) => take.clip.time_s(frame));
+    edit(kind, fields);
+  });
+  choose(kind);
+
+  watch(["range"], explain);
+  watch(["takes"], () => {
+    const chosen = source.value;
+    source.replaceChildren(
+      element("optgroup", { label: "Behaviours" }, ...BEHAVIOURS.map((name) => new Option(spoken(name), name))),
+      element("optgroup", { label: "Takes" }, ...(state.takes ?? []).map(({ name }) => new Option(name, `${name}.take`))),
+    );
+    source.value = chosen;
+    source.value ||= "walk";
+  });
+}
+
+export function mountHistory() {
+  const list = find("#history", HTMLElement);
+  const [undo, redo] = [onClick("#undo", () => step("undo")), onClick("#redo", () => step("redo"))];
+  addEventListener("keydown", (event) => {
+    const key = event.key.toLowerCase();
+    const isTyping = event.target instanceof HTMLInputElement && ["text", "number"].includes(event.target.type);
+    if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || isTyping) return;
+    event.preventDefault();
+    if (key === "y" || event.shiftKey) redo.click();
+    else if (state.change) update({ change: null, preview: null });
+    else (state.toast?.undo ?? (() => undo.click()))();
+  });
+  watch(["take"], () => {
+    const { edits = [], undone = [] } = state.take ?? {};
+    [undo.disabled, redo.disabled] = [!edits.length, !undone.length];
+    /** @type {(done: Edit, className: string) => HTMLElement} */
+    const row = (done, className) => element("li", { className }, element("b", {}, spoken(done.kind)), " ", element("span", {}, details(done)));
+    list.replaceChildren(...edits.map((done) => row(done, "")), ...undone.map((done) => row(done, "undone")));
+    list.children[edits.length - 1]?.scrollIntoView({ block: "nearest" });
+  });
+}
+
+/** @param {Edit} done */
+function details({ source, parts, move_m, turn_deg, time_s, start_s, end_s, speed, window_s }) {
+  return [
+    source?.replace(/(\.take)?#\w+$/, ""),
+    [...(parts ?? []), ...Object.keys(move_m ?? {})].map((name) => name.replace("_", " ")).concat(Object.keys(turn_deg ?? {})).join(", "),
+    time_s !== undefined && `at ${time_s.toFixed(2)} s`,
+    typeof end_s === "number" && `${(start_s ?? 0).toFixed(2)}–${end_s.toFixed(2)} s`,
+    speed && `${speed}×`,
+    window_s && `${window_s} s`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}

@@ -1,0 +1,82 @@
+/** Draws the timeline's lanes: the ruler, keys, foot contacts, filled-in frames and a joint's angles. */
+
+import { FLAGS } from "./clip.js";
+import { clock, color, penOf } from "./elements.js";
+/** @import { Take } from "./state.js" */
+
+/** The top of each lane. The page's labels are laid out to match. */
+const TOP_PX = { keys: 24, left: 42, right: 56, filled: 70, plot: 88 };
+const BAR_PX = 8;
+const TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
+const TICK_GAP_PX = 70;
+const LEAST_SPAN_DEG = 20;
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Take | null} take
+ * @param {Float32Array[]} curves
+ * @param {{first: number, span: number}} view In frames.
+ */
+export function drawLanes(canvas, take, curves, { first, span }) {
+  const pen = penOf(canvas);
+  if (!take) return;
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const { clip } = take;
+  const x = (/** @type {number} */ frame) => ((frame - first) / span) * width;
+  const [from, to] = [Math.floor(first), Math.min(clip.last, Math.ceil(first + span))];
+  const [line, quiet] = [color("raised"), color("quiet")];
+  pen.font = "11px system-ui, sans-serif";
+
+  const tick_s = TICKS_S.find((step_s) => x(first + step_s * clip.rate_hz) >= TICK_GAP_PX) ?? 3600;
+  for (let tick = Math.floor(clip.time_s(first) / tick_s); tick * tick_s <= clip.time_s(to); tick++) {
+    const at = Math.round(x(tick * tick_s * clip.rate_hz));
+    Object.assign(pen, { fillStyle: line }).fillRect(at, 4, 1, height);
+    if (at < width - 40) Object.assign(pen, { fillStyle: quiet }).fillText(clock(tick * tick_s, tick_s < 1 ? 1 : 0), at + 5, 15);
+  }
+  for (const top of [TOP_PX.keys - 2, TOP_PX.plot - 4]) Object.assign(pen, { fillStyle: line }).fillRect(0, top, width, 1);
+
+  /** @type {[keyof TOP_PX, string, (flags: number) => unknown][]} */
+  const bars = [
+    ["left", "left", (flags) => flags & FLAGS.left],
+    ["right", "right", (flags) => flags & FLAGS.right],
+    ["filled", "filled", (flags) => !(flags & FLAGS.measured)],
+  ];
+  for (const [lane, tint, isOn] of bars) {
+    pen.fillStyle = color(tint);
+    for (let frame = from; frame <= to; frame++) {
+      const start = frame;
+      while (frame <= to && isOn(clip.flags[frame])) frame++;
+      if (frame > start) pen.fillRect(x(start - 0.5), TOP_PX[lane], Math.max(x(frame) - x(start), lane === "filled" ? 1.5 : 0), BAR_PX);
+    }
+  }
+
+  pen.fillStyle = color("accent");
+  for (const time_s of take.keys_s) {
+    const [at, middle] = [x(clip.frameAt(time_s)), TOP_PX.keys + 7];
+    pen.beginPath();
+    for (const [dx, dy] of [[0, -6], [6, 0], [0, 6], [-6, 0]]) pen.lineTo(at + dx, middle + dy);
+    pen.fill();
+  }
+
+  const shown = curves.map((curve) => curve.subarray(from, to + 1));
+  const low = Math.floor(Math.min(0, ...shown.map((curve) => curve.reduce((a, b) => Math.min(a, b)))) / 10) * 10;
+  const most = Math.max(low + LEAST_SPAN_DEG, ...shown.map((curve) => curve.reduce((a, b) => Math.max(a, b), 0)));
+  const high = Math.ceil(most / 10) * 10;
+  const y = (/** @type {number} */ angle_deg) => height - 6 - ((angle_deg - low) / (high - low)) * (height - 8 - TOP_PX.plot);
+  Object.assign(pen, { fillStyle: line }).fillRect(0, Math.round(y(0)), width, 1);
+  const perPoint = Math.ceil(span / width);
+  shown.forEach((curve, axis) => {
+    pen.beginPath();
+    for (let at = 0; at < curve.length; at += perPoint) {
+      const column = curve.subarray(at, at + perPoint); // Both extremes are drawn, so that no spike hides between pixels.
+      pen.lineTo(x(from + at), y(Math.min(...column)));
+      if (perPoint > 1) pen.lineTo(x(from + at), y(Math.max(...column)));
+    }
+    Object.assign(pen, { strokeStyle: color(`axis-${axis}`), lineWidth: perPoint > 1 ? 1 : 1.5, lineJoin: "bevel" }).stroke();
+  });
+  Object.assign(pen, { fillStyle: quiet, strokeStyle: color("well"), lineWidth: 4 });
+  for (const [angle_deg, down_px] of shown.length ? [[high, 9], [low, 0]] : []) {
+    pen.strokeText(`${angle_deg}°`, 5, y(angle_deg) + down_px);
+    pen.fillText(`${angle_deg}°`, 5, y(angle_deg) + down_px);
+  }
+}

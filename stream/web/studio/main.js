@@ -1,0 +1,40 @@
+/** Joins the studio's views, and shows its take on the stage that the live page also uses. */
+
+import { bindShortcuts, find } from "../page/dom.js";
+import { mountStage } from "../page/stage.js";
+import * as stage from "../page/state.js";
+import { refresh } from "./actions.js";
+import { mountEdits, mountHistory } from "./edits.js";
+import { mountExporting } from "./exporting.js";
+import { mountHandles } from "./handles.js";
+import { mountImporting } from "./importing.js";
+import { mountLibrary } from "./library.js";
+import { mountPosing } from "./posing.js";
+import { mountShell } from "./shell.js";
+import { complain, state, watch } from "./state.js";
+import { mountTimeline } from "./timeline.js";
+import { mountTransport } from "./transport.js";
+
+const openAddressed = () => refresh(new URLSearchParams(location.hash.slice(1)).get("take"));
+openAddressed();
+addEventListener("hashchange", openAddressed);
+addEventListener("focus", () => state.takes && refresh()); // Takes may have been recorded in another window.
+
+mountShell();
+mountLibrary();
+mountTransport();
+mountTimeline();
+mountEdits();
+mountHistory();
+mountPosing();
+mountExporting();
+mountImporting();
+bindShortcuts();
+
+stage.update({ settings: { ...stage.state.settings, framing: "body", background: "studio" } });
+stage.watch(["problem"], () => stage.state.problem && complain(new Error(stage.state.problem)));
+watch(["model"], () => stage.update({ hello: state.model?.hello ?? null }));
+watch(["take", "frame", "preview"], () => stage.update({ pose: state.preview ?? state.take?.clip.pose(state.frame) ?? null }));
+await mountStage(async () => state.model?.x3d ?? "");
+const { runtime } = /** @type {X3DRoot} */ (find("#x3d", HTMLElement));
+if (runtime) mountHandles(runtime);
