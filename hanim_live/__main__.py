@@ -1,0 +1,3 @@
+from hanim_live.cli import main
+
+main()

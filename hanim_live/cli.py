@@ -1,0 +1,69 @@
+"""The `hanim-live` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from hanim_live.check import check
+from hanim_live.convert import convert
+from hanim_live.edit_commands import edit, new
+from hanim_live.figure import figure
+from hanim_live.live_commands import LiveCommand, demo, live, script, studio
+from hanim_live.terminal import printable
+from humanoid.errors import HanimLiveError
+
+DEBUG_VARIABLE = "HANIM_LIVE_DEBUG"
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(demo)
+app.command(cls=LiveCommand)(live)
+app.command()(studio)
+app.command()(convert)
+app.command()(new)
+app.add_typer(edit, name="edit")
+app.command()(figure)
+app.command()(check)
+app.command()(script)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"hanim-live {version('hanim-live')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Real-time motion capture for H-Anim humanoids."""
+
+
+def main() -> None:
+    if os.environ.get(DEBUG_VARIABLE):
+        app(prog_name="hanim-live")
+    _mute_native_logs()
+    try:
+        app(prog_name="hanim-live")
+    except HanimLiveError as error:
+        sys.exit(_one_line(str(error)))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(_one_line(f"{place}{error.strerror or error}. Check the path, its permissions and the free space."))
+
+
+def _one_line(message: str) -> str:
+    return f"hanim-live: {printable(message)}"
+
+
+def _mute_native_logs() -> None:
+    """MediaPipe and FFmpeg log straight to descriptor 2, with no switch. Python's stderr moves to a copy of it."""
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding=sys.stderr.encoding, errors="backslashreplace")
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)

@@ -1,0 +1,103 @@
+"""Sets up a source, the server, the recorder and the pipeline, runs them, and takes them down in order."""
+
+import signal
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from capture.tracking import EVERYTHING, Tracking
+from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
+from hanim_live.downloads import Downloads
+from hanim_live.importing import paced
+from hanim_live.live_layers import LiveLayers, parse_layers
+from hanim_live.pipeline import Pipeline
+from hanim_live.recorder import Recorder
+from hanim_live.sources import is_file, open_live
+from hanim_live.studio.relay import Studio
+from humanoid.motion import Motion
+from retarget.live import is_compiled
+from retarget.transfer import Transfer
+from stream.access import AccessPolicy
+from stream.figures import Figures, ServedFigure
+from stream.routes import Routes
+from stream.server import Server
+
+
+def run_live(
+    source: str,
+    *,
+    loop: bool,
+    port: int,
+    browse: bool,
+    takes: Path,
+    origins: Iterable[str],
+    avatar: Path | None = None,
+    record: str | None = None,
+    tracking: Tracking = EVERYTHING,
+    motion: Motion | None = None,
+    layers: Iterable[str] = (),
+) -> None:
+    """Runs until interrupted. `record` names a take to begin at once; an empty name stands for the date.
+
+    `motion` is the content of `source`, if that is a motion file.
+    """
+    for interruption in signal.SIGINT, signal.SIGTERM:
+        signal.signal(interruption, signal.default_int_handler)
+    layered = LiveLayers(parse_layers(layers))
+    figures = Figures(built_in_figure(), lambda skeleton: Transfer(skeleton).step)
+    if avatar is not None:
+        figures.switch(figure_in_file(avatar))
+        _tell_about(figures.current)
+    recorder, downloads = Recorder(takes, _say), Downloads(figures)
+    routes = Routes(figures, lambda name: downloads.export(name, [take.path for take in recorder.saved]))
+    studio = Studio(takes, figures, tracking, recorder.writing).serve
+
+    with suppress(KeyboardInterrupt), ExitStack() as running:
+        # The port comes first: a second hanim-live should hear of that, not of the camera that the first one holds.
+        server = running.enter_context(
+            Server(figures, uploaded_figure, routes, AccessPolicy(origins), port=port, studio=studio)
+        )
+        pipeline = Pipeline(server, recorder, _label(source), _say, layered)
+        frames = running.enter_context(open_live(source, loop=loop, tracking=tracking)) if motion is None else None
+        running.callback(recorder.stop)
+        if record is not None:
+            recorder.start(record)
+        if browse:  # Some browsers' launchers return only when the browser closes.
+            threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+        if not is_compiled(hands_and_face=True):
+            _say("Compiling the solver for this computer. This happens once and takes about half a minute.")
+        pipeline.warm_up()
+        print(server.url, flush=True)
+        _say("The figure is live at that address. Ctrl-C quits.")
+        if frames is not None:
+            pipeline.play(frames)
+        elif motion is not None:
+            pipeline.replay(paced(motion, loop=loop))
+        if browse or record is None:
+            _say("The file has ended; --loop would repeat it. Ctrl-C quits.")
+            pipeline.idle()
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def _tell_about(figure: ServedFigure) -> None:
+    unmatched = [f"These joints did not match, and follow their parents: {', '.join(figure.unmatched)}"]
+    for note in *(unmatched if figure.unmatched else []), *figure.notes:
+        _say("".join(filter(str.isprintable, f"{figure.name}: {note}")))  # A file's names may hold terminal codes.
+
+
+def _label(source: str) -> str:
+    """What viewers are told of the source. It leaves out folders, and the passwords and keys that URLs carry."""
+    if is_file(source):
+        return Path(source).name
+    if source.isdecimal():
+        return f"Camera {source}"
+    with suppress(ValueError):
+        return f"Stream from {urlsplit(source).hostname}"
+    return "Stream"

@@ -1,0 +1,154 @@
+"""The `live`, `demo`, `studio` and `script` commands. They import what they need when run, to keep `--help` quick."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from hanim_live.importing import Animation, ImportOptions, Map, motion_in
+from hanim_live.tracking_options import Models, NoFace, NoHands
+from humanoid.errors import HanimLiveError
+
+DEFAULT_PORT = 8765
+DEFAULT_TAKES = Path("recordings")
+
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port to serve on; 0 picks a free one.")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")]
+Takes = Annotated[Path, typer.Option(metavar="DIR", help="The folder for new takes.")]
+Avatar = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="An H-Anim figure, in X3D or VRML97, to drive instead of ours.")
+]
+AllowOrigin = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="ORIGIN", help="Let pages from ORIGIN, such as http://localhost:8000, read poses. Repeatable."
+    ),
+]
+Fov = Annotated[
+    float, typer.Option(min=1, max=179, metavar="DEG", help="The camera's field of view along its long side.")
+]
+Layers = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PART=BEHAVIOUR", help="Show a behaviour on a part of the body, as in legs=walk. Repeatable."),
+]
+
+
+class LiveCommand(TyperCommand):
+    """Lets `--record` go without a value, which typer cannot declare."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        filled = [
+            "--record=" if word == "--record" and following.startswith("-") else word
+            for word, following in zip(args, [*args[1:], "-"], strict=False)
+        ]
+        return super().parse_args(ctx, filled)
+
+
+def demo(
+    port: Port = DEFAULT_PORT,
+    no_browser: NoBrowser = False,
+    avatar: Avatar = None,
+    takes: Takes = DEFAULT_TAKES,
+    allow_origin: AllowOrigin = None,
+    layer: Layers = None,
+) -> None:
+    """Show a recorded dance on the figure. Needs no camera."""
+    from hanim_live.live import run_live
+    from hanim_live.sources import DEMO_TAKE
+
+    run_live(
+        str(DEMO_TAKE),
+        loop=True,
+        port=port,
+        browse=not no_browser,
+        takes=takes,
+        origins=allow_origin or (),
+        avatar=avatar,
+        layers=layer or (),
+    )
+
+
+def live(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="SOURCE",
+            help="A camera number (0 if left out), a stream URL, a video, a skeleton or motion file, or a take.",
+        ),
+    ] = None,
+    port: Port = DEFAULT_PORT,
+    no_browser: NoBrowser = False,
+    avatar: Avatar = None,
+    record: Annotated[
+        str | None, typer.Option(metavar="[NAME]", help="Record from the first frame, as NAME or under the date.")
+    ] = None,
+    loop: Annotated[bool, typer.Option("--loop", help="Repeat a file.")] = False,
+    takes: Takes = DEFAULT_TAKES,
+    allow_origin: AllowOrigin = None,
+    layer: Layers = None,
+    fov: Fov = 70.0,
+    map_file: Map = None,
+    animation: Animation = None,
+    no_hands: NoHands = False,
+    no_face: NoFace = False,
+    models: Models = None,
+) -> None:
+    """Drive the figure from a camera, a stream or a file, and record takes."""
+    from capture.tracking import Tracking
+    from hanim_live.live import run_live
+    from hanim_live.sources import is_file
+
+    if source is None and record and (not is_file(record) or Path(record).is_file()):
+        raise HanimLiveError(
+            f"{record} could be the source or the take's name. Put the source first: live SOURCE --record [NAME]."
+        )
+    importing = ImportOptions(map_file, animation=animation)
+    motion = motion_in(Path(source or "0"), importing, lambda line: typer.echo(line, err=True))
+    if motion is not None and record is not None:
+        raise HanimLiveError(f"{source} is a motion already. To make it a take, run: convert IN -o NAME.take")
+    run_live(
+        "0" if source is None else source,
+        motion=motion,
+        loop=loop,
+        port=port,
+        browse=not no_browser,
+        takes=takes,
+        origins=allow_origin or (),
+        avatar=avatar,
+        record=record,
+        layers=layer or (),
+        tracking=Tracking(fov, not no_hands, not no_face, models),
+    )
+
+
+def studio(
+    takes: Annotated[Path, typer.Option(metavar="DIR", help="The folder of takes.")] = DEFAULT_TAKES,
+    port: Port = DEFAULT_PORT,
+    no_browser: NoBrowser = False,
+    avatar: Avatar = None,
+    fov: Fov = 70.0,
+    no_hands: NoHands = False,
+    no_face: NoFace = False,
+    models: Models = None,
+) -> None:
+    """Review, edit, import and export takes in the browser. Needs no camera."""
+    from capture.tracking import Tracking
+    from hanim_live.studio.running import run_studio
+
+    tracking = Tracking(fov, not no_hands, not no_face, models)
+    run_studio(takes=takes, port=port, browse=not no_browser, avatar=avatar, tracking=tracking)
+
+
+def script(
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="Where to save it.")] = Path(
+        "hanim-live.js"
+    ),
+) -> None:
+    """Save the script that gives an X3DOM page H-Anim nodes, skin and HAnimMotion playback with no server."""
+    from formats.atomic import atomic_write
+    from stream.script import embedding_script
+
+    with atomic_write(output) as temporary:
+        temporary.write_bytes(embedding_script(is_served=False))
+    print(output)

@@ -1,0 +1,106 @@
+"""Tells a file's kind by its content, and reads it frame by frame."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from capture.frame import Frame
+from capture.skeleton_files import Reader, read_skeletons, reader_for
+from capture.tracking import Tracking
+from formats import take
+from humanoid.errors import HanimLiveError
+from humanoid.observation import Observation
+
+OnProgress = Callable[[float], None]
+
+HEAD_BYTES = 1 << 16  # Enough to tell a file's format.
+
+
+class Cue(NamedTuple):
+    """A file's next frame, before the work of looking at it."""
+
+    time_s: float
+    # Takes the time spent waiting for the frame, or None to look at everything. Gives None if the frame is damaged.
+    see: Callable[[float | None], Frame | None]
+    is_costly: bool
+
+
+def read_file(
+    path: Path, tracking: Tracking, say: Callable[[str], None], on_progress: OnProgress = lambda _: None
+) -> Iterator[Observation]:
+    """Every observation of a file. `say` hears each note once, and `on_progress` the share read so far."""
+    with closing(read_cues(path, tracking, on_progress)) as cues:
+        yield from observations_of((cue.see(None) for cue in cues), say)
+
+
+def observations_of(frames: Iterable[Frame | None], say: Callable[[str], None]) -> Iterator[Observation]:
+    said: tuple[str, ...] = ()
+    for frame in filter(None, frames):
+        if frame.observation.has_person:  # A file with nobody in it gets that one line only.
+            for note in frame.notes:
+                if note not in said:
+                    say(note)
+            said = frame.notes
+        yield frame.observation
+
+
+def read_cues(path: Path, tracking: Tracking, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
+    """At least one cue, or HanimLiveError. Files are told apart by their content."""
+    head = _head(path)
+    if take.is_take(head):
+        observations = take.read_observations(path, on_progress)
+    elif reader := _skeleton_reader(head):
+        observations = read_skeletons(path, reader, on_progress)
+    else:
+        yield from _video_cues(path, tracking, on_progress)
+        return
+    observation = None
+    for observation in observations:
+        yield Cue(observation.time_s, partial(_recorded, observation, tracking), is_costly=False)
+    if observation is None:
+        raise HanimLiveError(f"{path} has no frames. Record it again.")
+
+
+def _recorded(observation: Observation, tracking: Tracking, _idle_s: float | None) -> Frame:
+    observation.hands = observation.hands if tracking.hands else (None, None)
+    observation.face = observation.face if tracking.face else None
+    return Frame(observation, None, 0.0)
+
+
+def is_video(path: Path) -> bool:
+    head = _head(path)
+    return not take.is_take(head) and not _skeleton_reader(head)
+
+
+def _skeleton_reader(head: bytes) -> Reader | None:
+    return None if b"\0" in head[:1024] else reader_for(head.decode("utf-8-sig", errors="replace"))
+
+
+def _head(path: Path) -> bytes:
+    if not path.is_file():
+        problem = "is a folder" if path.is_dir() else "is not a file" if path.exists() else "does not exist"
+        raise HanimLiveError(f"{path} {problem}. Name a video, a Kinect skeleton file or a take.")
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    if not head.strip():
+        raise HanimLiveError(f"{path} is empty. Copy or record it again.")
+    return head
+
+
+def _video_cues(path: Path, tracking: Tracking, on_progress: OnProgress) -> Iterator[Cue]:
+    from capture.video_file import VideoFile
+
+    with closing(VideoFile(path)) as video:
+        from capture.person_tracker import PersonTracker
+
+        with closing(PersonTracker(tracking)) as tracker:
+
+            def see(time_s: float, idle_s: float | None) -> Frame | None:
+                picture = video.picture()
+                return None if picture is None else tracker.track(picture, time_s, idle_s)
+
+            for time_s in video.times_s():
+                on_progress(video.share_read())
+                yield Cue(time_s, partial(see, time_s), is_costly=True)

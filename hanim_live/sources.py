@@ -1,0 +1,163 @@
+"""Tells what kind of source a name stands for, and reads it: as fast as possible, or live."""
+
+import logging
+import math
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+from capture.frame import Frame
+from capture.pace import RateMeter
+from capture.tracking import EVERYTHING, Tracking
+from hanim_live.source_files import Cue, observations_of, read_cues, read_file
+from humanoid.errors import HanimLiveError
+from humanoid.observation import DEFAULT_FIELD_OF_VIEW_DEG, Observation
+
+Source = str | int | os.PathLike[str]
+
+_PACKAGE = Path(__file__).parent
+# A wheel holds the recordings inside the package, a checkout beside it.
+DEMO_TAKE = (_PACKAGE if (_PACKAGE / "recordings").is_dir() else _PACKAGE.parent) / "recordings" / "demo.take"
+
+LOOP_GAP_S = 1 / 30
+MIN_STEP_S = 1e-3
+MAX_SKIPPING_S = 0.2  # A video that takes longer to decode than to play still shows a frame this often.
+
+
+def observe(
+    source: Source,
+    *,
+    field_of_view_deg: float = DEFAULT_FIELD_OF_VIEW_DEG,
+    hands: bool = True,
+    face: bool = True,
+    models: str | os.PathLike[str] | None = None,
+) -> Iterator[Observation]:
+    """What a camera number, a stream URL, a video, a Kinect skeleton file or a take shows of one person.
+
+    A file gives every frame, as fast as it can be read. A camera or stream gives its newest frame, for as long as the
+    caller keeps asking. `field_of_view_deg` is the camera's angle of view along the picture's long side.
+    `models` is a folder that holds the face model; without the model, a warning is logged and the rest goes on.
+    Raises HanimLiveError, once iteration starts, if the source cannot be read.
+    """
+    tracking = Tracking(field_of_view_deg, hands, face, None if models is None else Path(models))
+    say = logging.getLogger("hanim_live").warning
+    if is_file(source):
+        yield from read_file(Path(str(source)), tracking, say)
+        return
+    with open_live(source, tracking=tracking) as frames:
+        yield from observations_of(frames, say)
+
+
+def is_file(source: Source) -> bool:
+    """Whether `source` names a file rather than a camera or a stream. A `Path` always does."""
+    return isinstance(source, os.PathLike) or not re.fullmatch(r"\d{1,9}|[A-Za-z][\w+.-]+://.*", str(source))
+
+
+def open_live(source: Source, *, loop: bool = False, tracking: Tracking = EVERYTHING) -> "LiveSource":
+    """Open a source for a `with` block, or raise HanimLiveError. `loop` plays a file again and again."""
+    closed, switch_camera = threading.Event(), None
+    with ExitStack() as resources:
+        if is_file(source):
+            reopen = partial(read_cues, Path(str(source)), tracking)
+            cues = resources.enter_context(closing(reopen()))
+            frames = _play(chain([next(cues)], cues), reopen if loop else None, closed)
+        else:
+            from hanim_live.watch import Watch
+
+            name = int(str(source)) if str(source).isdecimal() else str(source)
+            watch = resources.enter_context(closing(Watch(name, tracking, closed)))
+            frames, switch_camera = watch.frames(), watch.switch_camera
+        resources.callback(frames.close)
+        return LiveSource(frames, closed, resources.pop_all(), switch_camera)
+
+
+class LiveSource:
+    """Frames in real time, with `None` a few times a second while a camera or stream is lost.
+
+    Observation times increase strictly, across loops and reconnections too. The clock starts at the first frame taken.
+    """
+
+    def __init__(
+        self,
+        frames: Iterator[Frame | None],
+        closed: threading.Event,
+        resources: ExitStack,
+        switch_camera: Callable[[int], None] | None,
+    ) -> None:
+        self._switch_camera = switch_camera
+        self._frames, self._closed, self._resources = frames, closed, resources
+        self._in_use = threading.Lock()
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Frame | None:
+        with self._in_use:
+            if self._closed.is_set():
+                raise StopIteration
+            return next(self._frames)
+
+    def switch_camera(self, number: int) -> None:
+        """Go on with another camera once it is open, or raise HanimLiveError. Any thread may call it."""
+        if self._switch_camera is None:
+            raise HanimLiveError(f"A file is playing. To use the camera, run: hanim-live live {number}")
+        self._switch_camera(number)
+
+    def close(self) -> None:
+        """End the iteration promptly. Any thread may call it."""
+        self._closed.set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        with self._in_use:
+            self._resources.close()
+
+
+def _play(
+    first_lap: Iterator[Cue], reopen: Callable[[], Iterator[Cue]] | None, closed: threading.Event
+) -> Generator[Frame | None]:
+    cues, time_s, meter = first_lap, -LOOP_GAP_S, RateMeter()
+    while True:
+        start_s = time_s + LOOP_GAP_S
+        for elapsed_s, frame in _paced(cues, closed):
+            time_s = max(start_s + elapsed_s, time_s + MIN_STEP_S)
+            running = frame.running or meter.count(_parts_in(frame.observation), time_s)
+            yield replace(frame, observation=replace(frame.observation, time_s=time_s), running=running)
+        if reopen is None or closed.wait(LOOP_GAP_S):
+            return
+        cues = reopen()
+
+
+def _parts_in(recorded: Observation) -> dict[str, int]:
+    has_part = {"body": True, "hands": any(hand is not None for hand in recorded.hands), "face": recorded.face}
+    return {part: 1 for part, is_there in has_part.items() if is_there}
+
+
+def _paced(cues: Iterator[Cue], closed: threading.Event) -> Iterator[tuple[float, Frame]]:
+    """Each frame when it is due, with its time since the first. A costly one is skipped if the next is due too."""
+    first = next(cues)
+    began_at_s = seen_at_s = time.monotonic()
+    previous_s = -math.inf
+    for cue in chain([first], cues):
+        elapsed_s = cue.time_s - first.time_s
+        step_s, previous_s = elapsed_s - previous_s, elapsed_s
+        idle_s = max(began_at_s + elapsed_s - time.monotonic(), 0.0)
+        if closed.wait(min(idle_s, threading.TIMEOUT_MAX)):
+            return
+        now_s = time.monotonic()
+        if cue.is_costly and now_s > began_at_s + elapsed_s + step_s and now_s < seen_at_s + MAX_SKIPPING_S:
+            continue
+        if frame := cue.see(idle_s):
+            yield elapsed_s, replace(frame, captured_at_s=now_s)
+        seen_at_s = time.monotonic()

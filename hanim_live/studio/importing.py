@@ -1,0 +1,101 @@
+"""Receives files from the page into a scratch folder, and makes a take of the last: a video, a motion or a take."""
+
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+from capture.tracking import Tracking
+from formats.take import file_stem, is_take_file, write_take
+from hanim_live.studio.views import summary_of
+from hanim_live.takes import Take, create_take
+from humanoid.errors import HanimLiveError
+from humanoid.joints import JOINT_NAMES
+from humanoid.observation import Observation
+
+MAX_BYTES = 4 << 30
+MAX_FILES = 100
+MAP_SUFFIX = ".map"
+
+
+class Importer:
+    """`report` hears the stage's name and, where it is known, the share done."""
+
+    def __init__(self, report: Callable[[str, float | None], None]) -> None:
+        self._report = report
+        self._files: list[Path] = []
+        self._total_bytes = self._missing_bytes = 0
+
+    def begin(self, folder: Path, file_name: str, size_bytes: int) -> None:
+        if self._total_bytes + size_bytes > MAX_BYTES or len(self._files) >= MAX_FILES:
+            raise HanimLiveError(
+                f"That is more than {MAX_BYTES >> 30} GiB or {MAX_FILES} files. Run: hanim-live convert IN -o NAME.take"
+            )
+        name = PurePosixPath(file_name)
+        path = folder / ".".join(map(file_stem, filter(None, [name.stem or "take", name.suffix[1:10]])))
+        folder.mkdir(exist_ok=True)
+        path.write_bytes(b"")
+        self._files.append(path)
+        self._total_bytes, self._missing_bytes = self._total_bytes + size_bytes, size_bytes
+
+    def fill(self, chunk: bytes) -> None:
+        if not 0 < len(chunk) <= self._missing_bytes:
+            raise HanimLiveError("That content belongs to no file. Send `upload` first, with the file's size.")
+        with self._files[-1].open("ab") as file:
+            self._missing_bytes -= file.write(chunk)
+
+    def describe(self, mapping: Mapping[str, str] | None) -> dict[str, object]:
+        """How a motion file's joints are mapped; nothing for other files. A joint map sent before it is applied."""
+        from formats.motions import UnknownSkeletonError, is_motion, read_mapping, read_motion, write_mapping
+
+        path = self._whole_file()
+        if not is_motion(path):
+            return {}
+        maps = [file for file in self._files[:-1] if file.suffix.lower() == MAP_SUFFIX]
+        try:
+            found = read_motion(path, read_mapping(maps[0]) if maps and mapping is None else mapping)
+            whole, summary, notes = found.whole_mapping, summary_of(found.motion), found.notes
+        except UnknownSkeletonError as error:
+            whole, summary = dict.fromkeys(error.joints, ""), None
+            notes = ("No joint was recognised. Choose the pelvis and the limbs.",)
+        saved = path.parent.with_name(f"saved{MAP_SUFFIX}")
+        write_mapping(whole, saved)
+        joints = {"joints": list(whole.items()), "targets": list(JOINT_NAMES)}
+        return {**joints, "summary": summary, "notes": notes, "file": saved.read_text(encoding="utf-8")}
+
+    def write_take(self, out: Path, mapping: Mapping[str, str] | None, tracking: Tracking) -> tuple[str, list[str]]:
+        """Gives a name for the take, and what the user should hear."""
+        from formats.motions import is_motion, read_motion
+
+        path, notes = self._whole_file(), list[str]()
+        if is_take_file(path):
+            Take(shutil.copyfile(path, out))  # Refuses a damaged one.
+        elif is_motion(path):
+            create_take(out, read_motion(path, mapping).motion)
+        else:
+            from retarget.live import Retargeter
+
+            step = Retargeter().step
+            write_take(((seen, step(seen)) for seen in self._tracked(path, tracking, notes.append)), out)
+        return path.stem, notes
+
+    def _whole_file(self) -> Path:
+        if not self._files or self._missing_bytes:
+            raise HanimLiveError("No whole file has been sent. Drop it again.")
+        return self._files[-1]
+
+    def _tracked(self, path: Path, tracking: Tracking, say: Callable[[str], None]) -> Iterator[Observation]:
+        from hanim_live.source_files import read_file
+
+        percent, has_person = -1, False
+
+        def on_progress(share: float) -> None:
+            nonlocal percent
+            if int(100 * share) != percent:
+                percent = int(100 * share)
+                self._report("Tracking", share)
+
+        for observation in read_file(path, tracking, say, on_progress):
+            has_person = has_person or observation.has_person
+            yield observation
+        if not has_person:
+            raise HanimLiveError(f"Nobody was found in {path}. Use a recording with a person in clear view, well lit.")

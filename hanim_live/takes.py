@@ -1,0 +1,133 @@
+"""A take as something to edit and export."""
+
+import hashlib
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from formats import take as take_file
+from formats import take_edits
+from formats.atomic import atomic_write
+from formats.motion_archive import pack_motion, unpack_motion
+from hanim_live.export import RATES_HZ, ExportOptions, evenly_sampled, write_motion
+from hanim_live.solved_takes import solved_motion
+from humanoid.behaviours import BEHAVIOURS, behaviour
+from humanoid.edits import Edit, apply_edits, edit_from
+from humanoid.edits.kinds import LONGEST_S, Join, Layer
+from humanoid.errors import HanimLiveError
+from humanoid.motion import Motion
+from humanoid.skeleton import Skeleton
+
+StrPath = str | PathLike[str]
+
+
+class Take:
+    """A `.take` file. Edits are stored in it at once, and never change what was recorded."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path)
+        self._base: Motion | None = None
+        self._sources: dict[str, Motion] = {}
+        self._result: tuple[list[Edit], Motion] | None = None
+        take_edits.read_edits(self.path)  # Refuses what is not a take.
+
+    @classmethod
+    def create(cls, path: StrPath, source: StrPath = "stand", duration_s: float | None = None) -> Self:
+        """A new take that starts from a behaviour (stand, walk, run or wave) or from another take or a motion file."""
+        if duration_s is not None and not 0 < duration_s <= LONGEST_S:
+            raise HanimLiveError(f"A take cannot last {duration_s:g} s. Give more than 0 and at most {LONGEST_S:g}.")
+        create_take(Path(path), _motion_of(source, duration_s))
+        return cls(path)
+
+    @property
+    def edits(self) -> list[dict[str, Any]]:
+        """Those in force, oldest first, each as its `kind` and the fields that `edit` takes."""
+        return [msgspec.to_builtins(edit) for edit in take_edits.read_edits(self.path)]
+
+    def motion(self) -> Motion:
+        """The solved and edited motion, evenly sampled from 0 s. Treat it as immutable."""
+        edits = take_edits.read_edits(self.path)
+        self._result = edits, self._edited(edits)
+        return self._result[1]
+
+    def edit(self, kind: str, **fields: Any) -> None:
+        """Add an edit, such as `edit("trim", start_s=1, end_s=3)`. One that cannot be applied is not stored."""
+        if isinstance(fields.get("source"), PathLike):
+            fields["source"] = str(fields["source"])
+        edit, brought_in = edit_from({"kind": kind, **fields}), {}
+        if isinstance(edit, Join | Layer) and edit.source not in BEHAVIOURS:
+            # A copy goes into the take, which then outlives the other file.
+            packed = pack_motion(_motion_of(edit.source), is_compressed=False)
+            name = f"{Path(edit.source).name}#{hashlib.sha256(packed).hexdigest()[:8]}"
+            brought_in[name] = self._sources[name] = unpack_motion(packed)
+            edit = msgspec.structs.replace(edit, source=name)
+        edits = [*take_edits.read_edits(self.path), edit]
+        edited = self._edited(edits)
+        take_edits.add_edit(self.path, edit, brought_in)
+        self._result = edits, edited
+
+    def undo(self) -> bool:
+        """False if there is nothing to undo."""
+        return take_edits.undo_edit(self.path)
+
+    def redo(self) -> bool:
+        return take_edits.redo_edit(self.path)
+
+    def export(self, out: StrPath, *, fps: float | None = None, **options: Any) -> None:
+        """Write the format that the suffix names. The options are `convert`'s: `units`, `t_pose`, `names`,
+        `interpolators` and `tolerance_deg`.
+        """
+        if fps is not None and not RATES_HZ[0] <= fps <= RATES_HZ[1]:
+            raise HanimLiveError(f"{fps} is not a rate. Give {RATES_HZ[0]:g} to {RATES_HZ[1]:g} frames a second.")
+        write_motion(self.motion(), Path(out), fps, options=ExportOptions(**options))
+
+    def _edited(self, edits: list[Edit]) -> Motion:
+        if self._result is not None and self._result[0] == edits[: len(self._result[0])]:
+            return apply_edits(self._result[1], edits, self._source, len(self._result[0]))
+        if self._base is None:
+            self._base = evenly_sampled(
+                take_edits.read_stored_motion(self.path, take_edits.BASE) or solved_motion(self.path)
+            )
+        return apply_edits(self._base, edits, self._source)
+
+    def _source(self, name: str, skeleton: Skeleton, duration_s: float | None) -> Motion:
+        from retarget.transfer import Transfer
+
+        motion = behaviour(name, duration_s) if name in BEHAVIOURS else self._sources.get(name)
+        motion = motion or take_edits.read_stored_motion(self.path, name)
+        if motion is None:
+            raise HanimLiveError(f"{self.path} has lost the motion '{name}'. Undo the edit that uses it.")
+        return Transfer(skeleton).apply(motion)
+
+
+def is_edited(path: Path) -> bool:
+    """Whether a file is a take whose motion is more than its observations."""
+    if not (path.is_file() and take_file.is_take_file(path)):
+        return False
+    return bool(take_edits.read_edits(path)) or take_edits.read_stored_motion(path, take_edits.BASE) is not None
+
+
+def create_take(path: Path, motion: Motion) -> None:
+    """Write a take that starts from a finished motion instead of observations."""
+    if path.suffix.lower() != take_file.SUFFIX or path.exists():
+        raise HanimLiveError(f"Cannot make {path}. Choose a new name that ends with {take_file.SUFFIX}.")
+    with atomic_write(path) as temporary:
+        take_file.write_take([], temporary)
+        take_edits.store_base(temporary, motion)
+
+
+def _motion_of(source: StrPath, duration_s: float | None = None) -> Motion:
+    if isinstance(source, str) and source in BEHAVIOURS:
+        return behaviour(source, duration_s)
+    path = Path(source)
+    if path.is_file() and take_file.is_take_file(path):
+        return Take(path).motion()
+    from formats.motions import is_motion, read_motion
+
+    if not (path.is_file() and is_motion(path)):
+        raise HanimLiveError(
+            f"{path} is not a take, a motion file or one of {', '.join(BEHAVIOURS)}. Convert a video to a take first."
+        )
+    return read_motion(path).motion

@@ -1,0 +1,12 @@
+"""The options that `live` and `convert` share about what is tracked."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+NoHands = Annotated[bool, typer.Option("--no-hands", help="Leave out fingers and palms.")]
+NoFace = Annotated[bool, typer.Option("--no-face", help="Leave out the face. Nothing is downloaded then.")]
+Models = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="A folder with face_landmarker.task, in place of its download.")
+]
