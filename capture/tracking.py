@@ -1,4 +1,4 @@
-"""What to look for in pictures."""
+"""What to look for in a source."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,8 @@ class Tracking:
     hands: bool = True
     face: bool = True
     models: Path | None = None  # A folder with the face model, in place of the download.
+    people: int = 1  # The most to follow.
+    layout: Path | None = None  # A file that says how a table of joints is laid out.
 
 
 EVERYTHING = Tracking()

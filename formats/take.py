@@ -139,12 +139,19 @@ def created_at(path: Path) -> datetime:
         )
 
 
-def read_observations(path: Path, on_progress: Callable[[float], None] | None = None) -> Iterator[Observation]:
-    """What the sensor saw of the first person, in order. `on_progress` hears the share read so far."""
+def people_in(path: Path) -> list[int]:
+    with open_take(path) as database:
+        return [person for (person,) in database.execute("SELECT DISTINCT person FROM tracks ORDER BY person")]
+
+
+def read_observations(
+    path: Path, on_progress: Callable[[float], None] | None = None, *, person: int | None = None
+) -> Iterator[Observation]:
+    """What the sensor saw of a person, or of the first, in order. `on_progress` hears the share read so far."""
     with open_take(path) as database:
         hands: dict[str, Floats] = {}
         face = None
-        for kind, header, time_s, numbers in _samples(database, (_HAND, _FACE, _BODY), on_progress):
+        for kind, header, time_s, numbers in _samples(database, (_HAND, _FACE, _BODY), person, on_progress):
             if kind == _HAND:
                 hands[header["side"]] = numbers.reshape(HAND_POINTS, COLUMNS)
             elif kind == _FACE:
@@ -153,15 +160,15 @@ def read_observations(path: Path, on_progress: Callable[[float], None] | None = 
                 layout = LAYOUTS[header["layout"]]
                 camera = Camera(**header["camera"]) if header["camera"] else None
                 points, (left, right) = numbers.reshape(len(layout.points), COLUMNS), map(hands.get, _SIDES)
-                yield Observation(time_s, layout, points, camera, hands=(left, right), face=face)
+                yield Observation(time_s, layout, points, camera, person or 0, (left, right), face)
                 hands, face = {}, None
 
 
-def read_poses(path: Path, gap_s: float = 0.0) -> Iterator[Pose]:
-    """The first person's poses as the live solver gave them. `gap_s` thins them to that far apart, and the last."""
+def read_poses(path: Path, gap_s: float = 0.0, *, person: int | None = None) -> Iterator[Pose]:
+    """A person's poses, or the first's, as they were shown. `gap_s` thins them to that far apart, and the last."""
     with open_take(path) as database:
         expressions = None
-        for kind, header, time_s, numbers in _samples(database, (_CENTERS, _EXPRESSIONS, _POSE), gap_s=gap_s):
+        for kind, header, time_s, numbers in _samples(database, (_CENTERS, _EXPRESSIONS, _POSE), person, gap_s=gap_s):
             if kind == _CENTERS:
                 skeleton = Skeleton(tuple(header["names"]), tuple(header["parents"]), numbers.reshape(-1, 3))
                 continue
@@ -233,12 +240,15 @@ class _Tracks:
 def _samples(
     database: sqlite3.Connection,
     kinds: tuple[str, ...],
+    person: int | None,
     on_progress: Callable[[float], None] | None = None,
     gap_s: float = 0.0,
 ) -> Iterator[tuple[str, Any, float, Floats]]:
-    """The kind, header, time and numbers of the first person's samples of some kinds."""
+    """The kind, header, time and numbers of a person's samples of some kinds, or of the first person's."""
     ((last_id,),) = database.execute("SELECT coalesce(max(id), 0) FROM samples").fetchall()
-    listed = database.execute("SELECT id, kind, header FROM tracks WHERE person = (SELECT min(person) FROM tracks)")
+    listed = database.execute(
+        "SELECT id, kind, header FROM tracks WHERE person = coalesce(?, (SELECT min(person) FROM tracks))", (person,)
+    )
     tracks = {track: (kind, json.loads(header)) for track, kind, header in listed if kind in kinds}
     wanted = f"track IN ({','.join(map(str, map(int, tracks)))})"
     query = f"SELECT id, track, time_s, numbers FROM samples WHERE id > ? AND id <= ? AND {wanted} ORDER BY id LIMIT ?"

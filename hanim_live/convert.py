@@ -7,7 +7,7 @@ import typer
 
 from hanim_live.figure import ShowSkeleton
 from hanim_live.importing import Animation, ImportOptions, Map, SaveMap
-from hanim_live.tracking_options import Models, NoFace, NoHands
+from hanim_live.tracking_options import Layout, Models, NoFace, NoHands, People
 
 
 def convert(
@@ -46,6 +46,8 @@ def convert(
     no_hands: NoHands = False,
     no_face: NoFace = False,
     models: Models = None,
+    people: People = 1,
+    layout: Layout = None,
 ) -> None:
     """Turn a video, a skeleton or motion file or a take into another format, or upgrade a figure to X3D 4."""
     from capture.tracking import Tracking
@@ -61,7 +63,7 @@ def convert(
         preview=preview,
         avatar=avatar,
         shows_skeleton=skeleton,
-        tracking=Tracking(fov, not no_hands, not no_face, models),
+        tracking=Tracking(fov, not no_hands, not no_face, models, people, layout),
         importing=ImportOptions(map_file, save_map, animation),
         exporting=ExportOptions(units.lower(), t_pose, names.lower(), interpolators, tolerance),
     ).run()

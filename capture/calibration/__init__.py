@@ -1,0 +1,1 @@
+"""Where several cameras stand and how their lenses bend."""
