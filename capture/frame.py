@@ -19,3 +19,8 @@ class Frame:
     running: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()  # Lines for the user that hold for now, such as why there is no face.
     camera_number: int | None = None  # None for a file or a stream.
+    others: tuple[Observation, ...] = ()  # One for each place after the first, of nobody where it is empty.
+
+    @property
+    def everyone(self) -> tuple[Observation, ...]:
+        return self.observation, *self.others

@@ -1,7 +1,8 @@
 """The work of `convert`: check what was asked, get the motion, and write it."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,10 @@ from humanoid.observation import Observation
 from humanoid.skeleton import DEFAULT_LOA
 
 
+def _say(line: str) -> None:
+    print(printable(line), file=sys.stderr)  # A progress bar keeps what goes to `sys.stderr` above itself.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Conversion:
     """The solver is imported only where it is needed, as that takes a second."""
@@ -37,24 +42,28 @@ class Conversion:
     tracking: Tracking
     importing: ImportOptions
     exporting: ExportOptions
+    say: Callable[[str], None] = _say  # Hears notes, and a line for each file written.
+    shows_progress: bool = True
 
-    def run(self) -> None:
+    def run(self) -> list[Path]:
+        """The files written, without the preview."""
         source, suffix = Path(self.source), self.out.suffix.lower()
         asks_for_motion = self.avatar or self.rate_hz or self.exporting.interpolators or self.loa is not None
-        imported = motion_in(source, self.importing, _say, prefers_figure=suffix == ".x3d" and not asks_for_motion)
+        imported = motion_in(source, self.importing, self.say, prefers_figure=suffix == ".x3d" and not asks_for_motion)
         if imported is None and is_figure(source):
             if self.avatar:
                 raise HanimLiveError(f"{source} is a figure, not a recording. Leave out --avatar to upgrade it.")
             upgrade(source, self.out, shows_skeleton=self.shows_skeleton)
-            return
+            return [self.out]
         self._check()
         figure = open_figure(self.avatar, self.out) if self.avatar else None
         if imported is not None or is_edited(source):
             self._convert_finished(imported, figure)
         else:
-            with progress_bar() as report:
+            with progress_bar() if self.shows_progress else nullcontext(lambda *_: None) as report:
                 self._convert_observed(figure, report)
-        _say(f"Wrote {self.out}")
+        self.say(f"Wrote {self.out}")
+        return [self.out]
 
     def _check(self) -> None:
         """Refuse now what would otherwise fail after minutes of tracking."""
@@ -80,7 +89,7 @@ class Conversion:
             self._write(self._on_figure(motion, figure), figure)
 
     def _convert_observed(self, figure: Figure | None, report: Report) -> None:
-        seen = read_file(Path(self.source), self.tracking, _say, lambda share: report("Reading", share))
+        seen = read_file(Path(self.source), self.tracking, self.say, lambda share: report("Reading", share))
         observations: Iterable[Observation] = _with_somebody(seen, self.source, report)
         from retarget.live import Retargeter
         from retarget.whole_take import solve_performance
@@ -110,10 +119,6 @@ class Conversion:
     def _write(self, motion: Motion, figure: Figure | None) -> None:
         shows_skeleton, options = self.shows_skeleton, self.exporting
         write_motion(motion, self.out, self.rate_hz, figure=figure, shows_skeleton=shows_skeleton, options=options)
-
-
-def _say(line: str) -> None:
-    print(printable(line), file=sys.stderr)  # A progress bar keeps what goes to `sys.stderr` above itself.
 
 
 def _check_arguments(source: str, out: Path, fps: float | None) -> None:
