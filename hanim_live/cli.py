@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from hanim_live.calibrate import calibrate
 from hanim_live.check import check
 from hanim_live.convert import convert
 from hanim_live.edit_commands import edit, new
@@ -21,6 +22,7 @@ app.command()(demo)
 app.command(cls=LiveCommand)(live)
 app.command()(studio)
 app.command()(convert)
+app.command()(calibrate)
 app.command()(new)
 app.add_typer(edit, name="edit")
 app.command()(figure)

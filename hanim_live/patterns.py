@@ -1,0 +1,22 @@
+"""Patterns of file names, which Windows' shells leave for programs to expand."""
+
+import glob
+import os
+import re
+
+from humanoid.errors import HanimLiveError
+
+
+def is_pattern(text: str) -> bool:
+    """The name of a file that exists is never one, nor is a URL."""
+    return bool(re.search(r"[*?]|\[.+\]", text)) and "://" not in text and not os.path.lexists(text)
+
+
+def expanded(text: str) -> list[str]:
+    """What a pattern matches, with cam2 before cam10. Any other text stands for itself."""
+    if not is_pattern(text):
+        return [text]
+    matches = glob.glob(os.path.expanduser(text), recursive=True)
+    if not matches:
+        raise HanimLiveError(f"{text} does not exist, and matches no file. Check its folder and its spelling.")
+    return sorted(matches, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name))
