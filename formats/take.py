@@ -60,7 +60,7 @@ class TakeWriter:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._frames: queue.SimpleQueue[tuple[Observation, Pose]] = queue.SimpleQueue()
+        self._frames: queue.SimpleQueue[tuple[Observation | None, Pose]] = queue.SimpleQueue()
         self._closed = threading.Event()
         self._failure: sqlite3.Error | None = None
         with write_errors(path):
@@ -83,8 +83,11 @@ class TakeWriter:
             else:
                 return cls(path)
 
-    def add(self, observation: Observation, pose: Pose) -> None:
-        """Raises HanimLiveError once writing has failed, as on a full disk. What was committed before stays whole."""
+    def add(self, observation: Observation | None, pose: Pose) -> None:
+        """A source of finished poses has no observation.
+
+        Raises HanimLiveError once writing has failed, as on a full disk. What was committed before stays whole.
+        """
         self._raise_failure()
         self._frames.put((observation, pose))
 
@@ -144,6 +147,13 @@ def people_in(path: Path) -> list[int]:
         return [person for (person,) in database.execute("SELECT DISTINCT person FROM tracks ORDER BY person")]
 
 
+def has_poses_alone(path: Path) -> bool:
+    """Whether it was recorded from a source of finished poses."""
+    with open_take(path) as database:
+        kinds = {kind for (kind,) in database.execute("SELECT kind FROM tracks")}
+    return _POSE in kinds and _BODY not in kinds
+
+
 def read_observations(
     path: Path, on_progress: Callable[[float], None] | None = None, *, person: int | None = None
 ) -> Iterator[Observation]:
@@ -194,11 +204,12 @@ class _Tracks:
         self._track_ids: dict[tuple[str, int, str], int | None] = {}
         self._skeletons: dict[int, Skeleton] = {}  # The last one stored for each person.
 
-    def commit(self, frames: Iterable[tuple[Observation, Pose]]) -> None:
+    def commit(self, frames: Iterable[tuple[Observation | None, Pose]]) -> None:
         with self._database:
             for observation, pose in frames:
-                self._add_observation(observation)
-                self._add_pose(pose, observation.person)
+                if observation:
+                    self._add_observation(observation)
+                self._add_pose(pose, observation.person if observation else 0)
 
     def close(self) -> None:
         self._database.close()

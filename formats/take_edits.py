@@ -9,7 +9,8 @@ from pathlib import Path
 import msgspec
 
 from formats.motion_archive import pack_motion, unpack_motion
-from formats.take import open_take, write_errors
+from formats.take import has_poses_alone, open_take, read_poses, write_errors
+from humanoid import rotations
 from humanoid.edits.kinds import Edit
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
@@ -38,6 +39,26 @@ def read_stored_motion(path: Path, name: str) -> Motion | None:
         query = "SELECT archive FROM motions WHERE name = ?"
         row = database.execute(query, (name,)).fetchone() if _has_table(database, "motions") else None
         return None if row is None else unpack_motion(row[0])
+
+
+def starts_from_motion(path: Path) -> bool:
+    """Whether a take has a stored motion or recorded poses in place of observations."""
+    with open_take(path) as database:
+        query = "SELECT 1 FROM motions WHERE name = ?"
+        has_base = _has_table(database, "motions") and database.execute(query, (BASE,)).fetchone() is not None
+    return has_base or has_poses_alone(path)
+
+
+def read_base(path: Path) -> Motion | None:
+    """What such a take starts from. None for one that has observations to solve."""
+    if not has_poses_alone(path):
+        return read_stored_motion(path, BASE)
+    if not (poses := list(read_poses(path))):
+        raise HanimLiveError(f"{path} has no frames. Record it again.")
+    motion = Motion.from_poses(poses)
+    motion.times_s -= motion.times_s[0]
+    motion.rotations = rotations.continuous(motion.rotations)
+    return motion
 
 
 def recording_id(path: Path) -> str:

@@ -5,7 +5,8 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,8 +17,9 @@ from hanim_live.importing import paced
 from hanim_live.live_layers import LiveLayers, parse_layers
 from hanim_live.pipeline import Pipeline
 from hanim_live.recorder import Recorder
-from hanim_live.sources import is_file, open_live
+from hanim_live.sources import KINECTS, LiveSource, is_file, open_live
 from hanim_live.studio.relay import Studio
+from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from retarget.live import is_compiled
 from retarget.transfer import Transfer
@@ -25,6 +27,7 @@ from stream.access import AccessPolicy
 from stream.figures import Figures, ServedFigure
 from stream.routes import Routes
 from stream.server import Server
+from stream.vmc import Shapes, VmcSender
 
 
 def run_live(
@@ -40,10 +43,12 @@ def run_live(
     tracking: Tracking = EVERYTHING,
     motion: Motion | None = None,
     layers: Iterable[str] = (),
+    vmc_out: str | None = None,
+    vmc_face: Shapes = "both",
 ) -> None:
     """Runs until interrupted. `record` names a take to begin at once; an empty name stands for the date.
 
-    `motion` is the content of `source`, if that is a motion file.
+    `motion` is the content of `source`, if that is a motion file or a take with no observations.
     """
     for interruption in signal.SIGINT, signal.SIGTERM:
         signal.signal(interruption, signal.default_int_handler)
@@ -61,8 +66,12 @@ def run_live(
         server = running.enter_context(
             Server(figures, uploaded_figure, routes, AccessPolicy(origins), port=port, studio=studio)
         )
-        pipeline = Pipeline(server, recorder, _label(source), _say, layered)
-        frames = running.enter_context(open_live(source, loop=loop, tracking=tracking)) if motion is None else None
+        vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, _say)))
+        pipeline = Pipeline(server, recorder, _label(source), _say, layered, vmc.send if vmc else None)
+        frames = None
+        if motion is None:
+            frames = running.enter_context(open_live(source, loop=loop, tracking=tracking, say=_say))
+            _refuse_echo(frames, vmc)
         running.callback(recorder.stop)
         if record is not None:
             recorder.start(record)
@@ -86,6 +95,13 @@ def _say(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
+def _refuse_echo(frames: LiveSource, vmc: VmcSender | None) -> None:
+    if vmc and frames.feed and (own := frames.feed.address) and own.scheme == "vmc" and own.port == vmc.address[1]:
+        target = ip_address(vmc.address[0])
+        if target == own.host or (target.is_loopback and own.host.is_unspecified):
+            raise HanimLiveError(f"--vmc-out would send to {own}, our own source. Give the receiver another port.")
+
+
 def _tell_about(figure: ServedFigure) -> None:
     unmatched = [f"These joints did not match, and follow their parents: {', '.join(figure.unmatched)}"]
     for note in *(unmatched if figure.unmatched else []), *figure.notes:
@@ -96,8 +112,10 @@ def _label(source: str) -> str:
     """What viewers are told of the source. It leaves out folders, and the passwords and keys that URLs carry."""
     if is_file(source):
         return Path(source).name
+    if source.lower() in KINECTS:
+        return "Kinect"
     if source.isdecimal():
         return f"Camera {source}"
     with suppress(ValueError):
-        return f"Stream from {urlsplit(source).hostname}"
+        return f"Stream from {urlsplit(source).hostname or 'this computer'}"
     return "Stream"

@@ -1,13 +1,13 @@
 """The `live`, `demo`, `studio` and `script` commands. They import what they need when run, to keep `--help` quick."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
 
 from hanim_live.importing import Animation, ImportOptions, Map, motion_in
-from hanim_live.tracking_options import Models, NoFace, NoHands
+from hanim_live.tracking_options import Layout, Models, NoFace, NoHands
 from humanoid.errors import HanimLiveError
 
 DEFAULT_PORT = 8765
@@ -32,6 +32,13 @@ Layers = Annotated[
     list[str] | None,
     typer.Option(metavar="PART=BEHAVIOUR", help="Show a behaviour on a part of the body, as in legs=walk. Repeatable."),
 ]
+VmcOut = Annotated[
+    str | None, typer.Option(metavar="[HOST:]PORT", help="Send the poses to a VMC receiver, usually on port 39539.")
+]
+VmcFace = Annotated[
+    Literal["both", "arkit", "presets"],
+    typer.Option(help="The blend shapes that --vmc-out sends: ARKit's (perfect sync), VRM's presets, or both."),
+]
 
 
 class LiveCommand(TyperCommand):
@@ -52,6 +59,8 @@ def demo(
     takes: Takes = DEFAULT_TAKES,
     allow_origin: AllowOrigin = None,
     layer: Layers = None,
+    vmc_out: VmcOut = None,
+    vmc_face: VmcFace = "both",
 ) -> None:
     """Show a recorded dance on the figure. Needs no camera."""
     from hanim_live.live import run_live
@@ -66,6 +75,8 @@ def demo(
         origins=allow_origin or (),
         avatar=avatar,
         layers=layer or (),
+        vmc_out=vmc_out,
+        vmc_face=vmc_face,
     )
 
 
@@ -74,7 +85,8 @@ def live(
         str | None,
         typer.Argument(
             metavar="SOURCE",
-            help="A camera number (0 if left out), a stream URL, a video, a skeleton or motion file, or a take.",
+            help="A camera number (0 if left out), a stream URL, a video, a skeleton or motion file, a take, "
+            "kinect-v2, azure-kinect, or an address to listen on: ws://, osc://, vmc:// or mocopi://.",
         ),
     ] = None,
     port: Port = DEFAULT_PORT,
@@ -87,17 +99,21 @@ def live(
     takes: Takes = DEFAULT_TAKES,
     allow_origin: AllowOrigin = None,
     layer: Layers = None,
+    vmc_out: VmcOut = None,
+    vmc_face: VmcFace = "both",
     fov: Fov = 70.0,
+    layout: Layout = None,
     map_file: Map = None,
     animation: Animation = None,
     no_hands: NoHands = False,
     no_face: NoFace = False,
     models: Models = None,
 ) -> None:
-    """Drive the figure from a camera, a stream or a file, and record takes."""
+    """Drive the figure from a camera, a Kinect, the network or a file, and record takes."""
     from capture.tracking import Tracking
     from hanim_live.live import run_live
-    from hanim_live.sources import is_file
+    from hanim_live.sources import holds_poses_only, is_file
+    from hanim_live.takes import Take
 
     if source is None and record and (not is_file(record) or Path(record).is_file()):
         raise HanimLiveError(
@@ -105,6 +121,14 @@ def live(
         )
     importing = ImportOptions(map_file, animation=animation)
     motion = motion_in(Path(source or "0"), importing, lambda line: typer.echo(line, err=True))
+    if source and holds_poses_only(source):
+        if record is not None:
+            raise HanimLiveError(
+                f"{source} holds finished poses, so there is nothing to record. Copy the file instead."
+            )
+        motion = Take(source).motion()
+    if motion is not None and layout:
+        raise HanimLiveError(f"{source} is not a table of joints. Leave out --layout.")
     if motion is not None and record is not None:
         raise HanimLiveError(f"{source} is a motion already. To make it a take, run: convert IN -o NAME.take")
     run_live(
@@ -118,7 +142,9 @@ def live(
         avatar=avatar,
         record=record,
         layers=layer or (),
-        tracking=Tracking(fov, not no_hands, not no_face, models),
+        vmc_out=vmc_out,
+        vmc_face=vmc_face,
+        tracking=Tracking(fov, not no_hands, not no_face, models, layout=layout),
     )
 
 

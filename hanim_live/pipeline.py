@@ -10,6 +10,7 @@ from typing import NoReturn
 from capture.cameras import list_cameras
 from capture.frame import Frame, Picture
 from hanim_live.live_layers import LiveLayers
+from hanim_live.pose_frames import PoseFrame, as_points
 from hanim_live.recorder import Recorder
 from hanim_live.sources import LiveSource
 from humanoid.errors import HanimLiveError
@@ -46,10 +47,12 @@ class Pipeline:
         source_label: str,
         say: Callable[[str], None],
         layers: LiveLayers | None = None,
+        send: Callable[[Pose], None] | None = None,
     ) -> None:
+        """`send` gets every pose that the viewers do."""
         self._server, self._recorder, self._source_label = server, recorder, source_label
         self._state = State.STARTING if is_compiled(hands_and_face=True) else State.COMPILING
-        self._say = say
+        self._say, self._send = say, send
         self._source: LiveSource | None = None
         self._camera_number: int | None = None
         self._camera_problem: str | None = None  # Why the last switch failed.
@@ -70,21 +73,25 @@ class Pipeline:
     def play(self, frames: LiveSource) -> None:
         """Returns when the source ends."""
         self._source, retargeter = frames, Retargeter()
+        self._source_label = frames.feed.label if frames.feed else self._source_label
         for frame in frames:
             while not self._server.commands.empty():
                 self._obey(self._server.commands.get())
             self._recorder.tick()
             if frame is None:
                 self._state = State.SOURCE_LOST
+            elif isinstance(frame, PoseFrame):
+                self._state, self._running = State.TRACKING if frame.pose.measured else State.NO_PERSON, frame.running
+                self._advance(frame.pose)
+                self._recorder.add(None, frame.pose)
+                self._show_sensor(frame)
             else:
                 self._state = State.TRACKING if frame.observation.has_person else State.NO_PERSON
                 if frame.camera_number != self._camera_number:  # What was learned of the room no longer holds.
                     self._camera_number, self._source_label = frame.camera_number, f"Camera {frame.camera_number}"
                     retargeter = Retargeter()
                 self._take_note(frame)
-                self._frame += 1
-                self._shown = pose = retargeter.step(frame.observation)
-                self._show_pose()
+                self._advance(pose := retargeter.step(frame.observation))
                 self._recorder.add(frame.observation, pose)
                 self._show_sensor(frame)
             self._report()
@@ -94,13 +101,12 @@ class Pipeline:
 
     def replay(self, poses: Iterable[Pose]) -> None:
         """Show finished poses, which leave nothing to solve or record. Returns when they end."""
-        self._state, self._notes = State.TRACKING, ("A motion file is playing, so there is nothing to record.",)
+        self._state, self._notes = State.TRACKING, ("A finished motion is playing, so there is nothing to record.",)
         for pose in poses:
             while not self._server.commands.empty():
                 if not isinstance(command := self._server.commands.get(), StartRecording | SetCamera):
                     self._obey(command)
-            self._shown, self._frame = pose, self._frame + 1
-            self._show_pose()
+            self._advance(pose)
             self._report()
         self._state = State.ENDED
         self._report()
@@ -157,23 +163,33 @@ class Pipeline:
                 self._say(note)
         self._running, self._notes = frame.running, frame.notes
 
+    def _advance(self, pose: Pose) -> None:
+        self._shown, self._frame = pose, self._frame + 1
+        self._show_pose()
+
     def _show_pose(self) -> None:
         if self._shown is not None:
             pose = self._layers.over(self._shown)
             pose = pose.mirrored() if self._mirror else pose
             self._server.publish(Topic.POSE, PoseMessage(self._frame, pose, self._mirror))
+            if self._send:
+                self._send(pose)
 
-    def _show_sensor(self, frame: Frame) -> None:
+    def _show_sensor(self, frame: Frame | PoseFrame) -> None:
         if self._server.has_audience(Topic.SENSOR):
             captured_unix_s = time.time() - (time.monotonic() - frame.captured_at_s)
-            jpeg = b"" if frame.picture is None else _small_jpeg(frame.picture)
-            self._server.publish(Topic.SENSOR, sensor_message(self._frame, frame.observation, captured_unix_s, jpeg))
+            seen, picture = (
+                (frame.observation, frame.picture) if isinstance(frame, Frame) else (as_points(frame.pose), None)
+            )
+            jpeg = b"" if picture is None else _small_jpeg(picture)
+            self._server.publish(Topic.SENSOR, sensor_message(self._frame, seen, captured_unix_s, jpeg))
 
     def _report(self) -> None:
         status: dict[str, object] = {"state": self._state, "source": self._source_label, "mirror": self._mirror}
         is_running = self._state in (State.TRACKING, State.NO_PERSON)
         status["running"] = {part: round(rate_hz) for part, rate_hz in self._running.items() if is_running}
-        status["notes"] = list(filter(None, [*self._notes, self._camera_problem]))
+        feed = self._source.feed if self._source else None
+        status["notes"] = list(filter(None, [*self._notes, *(feed.notes if feed else ()), self._camera_problem]))
         status["camera"], status["layers"] = self._camera_number, self._layers.chosen
         for topic, fields in (Topic.STATUS, status), (Topic.RECORDER, self._recorder.report()):
             if fields != self._reported.get(topic):

@@ -50,11 +50,11 @@ class Recorder:
             with self._reporting_faults():
                 self.start()
 
-    def add(self, observation: Observation, pose: Pose) -> None:
+    def add(self, observation: Observation | None, pose: Pose) -> None:
         if self._writer is not None:
             with self._reporting_faults():
                 self._writer.add(observation, pose)
-                self._span_s = (self._span_s[0] if self._span_s else observation.time_s, observation.time_s)
+                self._span_s = (self._span_s[0] if self._span_s else pose.time_s, pose.time_s)
 
     def stop(self) -> None:
         """End the take, or call off the countdown."""

@@ -12,14 +12,20 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from capture.frame import Frame
+from capture.network.address import DEFAULT_PORTS
 from capture.pace import RateMeter
 from capture.tracking import EVERYTHING, Tracking
+from formats import take, take_edits
+from hanim_live.pose_frames import PoseFrame
 from hanim_live.source_files import Cue, observations_of, read_cues, read_file
 from humanoid.errors import HanimLiveError
 from humanoid.observation import DEFAULT_FIELD_OF_VIEW_DEG, Observation
+
+if TYPE_CHECKING:
+    from hanim_live.feeds import Feed
 
 Source = str | int | os.PathLike[str]
 
@@ -27,9 +33,14 @@ _PACKAGE = Path(__file__).parent
 # A wheel holds the recordings inside the package, a checkout beside it.
 DEMO_TAKE = (_PACKAGE if (_PACKAGE / "recordings").is_dir() else _PACKAGE.parent) / "recordings" / "demo.take"
 
+KINECTS = "kinect-v2", "azure-kinect"
+POSE_SCHEMES = "vmc", "mocopi"
+
 LOOP_GAP_S = 1 / 30
 MIN_STEP_S = 1e-3
 MAX_SKIPPING_S = 0.2  # A video that takes longer to decode than to play still shows a frame this often.
+
+_warn = logging.getLogger("hanim_live").warning
 
 
 def observe(
@@ -39,36 +50,67 @@ def observe(
     hands: bool = True,
     face: bool = True,
     models: str | os.PathLike[str] | None = None,
+    layout: str | os.PathLike[str] | None = None,
 ) -> Iterator[Observation]:
-    """What a camera number, a stream URL, a video, a Kinect skeleton file or a take shows of one person.
+    """What a camera number, a stream URL, a Kinect, a network input, a video, a skeleton file or a take shows.
 
-    A file gives every frame, as fast as it can be read. A camera or stream gives its newest frame, for as long as the
-    caller keeps asking. `field_of_view_deg` is the camera's angle of view along the picture's long side.
+    It follows one person. A file gives every frame, as fast as it can be read. A camera or stream gives its newest
+    frame, and a Kinect or network input each as it comes, for as long as the caller keeps asking.
+    `field_of_view_deg` is the camera's angle of view along the picture's long side.
+    `layout` is a file that says how a table of joints is laid out.
     `models` is a folder that holds the face model; without the model, a warning is logged and the rest goes on.
     Raises HanimLiveError, once iteration starts, if the source cannot be read.
     """
-    tracking = Tracking(field_of_view_deg, hands, face, None if models is None else Path(models))
-    say = logging.getLogger("hanim_live").warning
+    folder, layout_file = (None if path is None else Path(path) for path in (models, layout))
+    tracking = Tracking(field_of_view_deg, hands, face, folder, layout=layout_file)
+    if holds_poses_only(source):
+        raise HanimLiveError(f"{source} holds finished poses, not observed points. Read them with Take(path).motion().")
     if is_file(source):
-        yield from read_file(Path(str(source)), tracking, say)
+        yield from read_file(Path(str(source)), tracking, _warn)
         return
+    if (scheme := _scheme(source)) in POSE_SCHEMES:
+        raise HanimLiveError(
+            f"{scheme}:// gives finished poses, not observed points. Read them from the websocket of "
+            f"hanim-live live {scheme}://, or record a take there and use Take(path).motion()."
+        )
     with open_live(source, tracking=tracking) as frames:
-        yield from observations_of(frames, say)
+        yield from observations_of((frame for frame in frames if isinstance(frame, Frame)), _warn)
 
 
 def is_file(source: Source) -> bool:
-    """Whether `source` names a file rather than a camera or a stream. A `Path` always does."""
-    return isinstance(source, os.PathLike) or not re.fullmatch(r"\d{1,9}|[A-Za-z][\w+.-]+://.*", str(source))
+    """Whether `source` names a file rather than a sensor or an address. A `Path` always does."""
+    is_live = str(source).lower() in KINECTS or re.fullmatch(r"\d{1,9}|[A-Za-z][\w+.-]+://.*", str(source))
+    return isinstance(source, os.PathLike) or not is_live
 
 
-def open_live(source: Source, *, loop: bool = False, tracking: Tracking = EVERYTHING) -> "LiveSource":
+def holds_poses_only(source: Source) -> bool:
+    """Whether it is a take with no observations: one of an imported motion, or recorded from a source of poses."""
+    path = Path(str(source))
+    return is_file(source) and path.is_file() and take.is_take_file(path) and take_edits.starts_from_motion(path)
+
+
+def _scheme(source: Source) -> str:
+    return str(source).partition("://")[0].lower()
+
+
+def open_live(
+    source: Source, *, loop: bool = False, tracking: Tracking = EVERYTHING, say: Callable[[str], None] = _warn
+) -> "LiveSource":
     """Open a source for a `with` block, or raise HanimLiveError. `loop` plays a file again and again."""
-    closed, switch_camera = threading.Event(), None
+    if tracking.layout and not is_file(source):
+        raise HanimLiveError("A layout file describes a table of joints, and this source is live. Leave it out.")
+    closed, switch_camera, feed = threading.Event(), None, None
+    frames: Generator[Frame | PoseFrame | None]
     with ExitStack() as resources:
         if is_file(source):
             reopen = partial(read_cues, Path(str(source)), tracking)
             cues = resources.enter_context(closing(reopen()))
             frames = _play(chain([next(cues)], cues), reopen if loop else None, closed)
+        elif _scheme(source) in DEFAULT_PORTS or str(source).lower() in KINECTS:
+            from hanim_live.feeds import Feed
+
+            feed = resources.enter_context(closing(Feed(str(source), tracking, closed, say)))
+            frames = feed.frames()
         else:
             from hanim_live.watch import Watch
 
@@ -76,30 +118,31 @@ def open_live(source: Source, *, loop: bool = False, tracking: Tracking = EVERYT
             watch = resources.enter_context(closing(Watch(name, tracking, closed)))
             frames, switch_camera = watch.frames(), watch.switch_camera
         resources.callback(frames.close)
-        return LiveSource(frames, closed, resources.pop_all(), switch_camera)
+        return LiveSource(frames, closed, resources.pop_all(), switch_camera, feed)
 
 
 class LiveSource:
-    """Frames in real time, with `None` a few times a second while a camera or stream is lost.
+    """Frames in real time, with `None` a few times a second while a sensor, stream or sender is lost.
 
     Observation times increase strictly, across loops and reconnections too. The clock starts at the first frame taken.
     """
 
     def __init__(
         self,
-        frames: Iterator[Frame | None],
+        frames: Iterator[Frame | PoseFrame | None],
         closed: threading.Event,
         resources: ExitStack,
         switch_camera: Callable[[int], None] | None,
+        feed: "Feed | None" = None,
     ) -> None:
-        self._switch_camera = switch_camera
+        self._switch_camera, self.feed = switch_camera, feed
         self._frames, self._closed, self._resources = frames, closed, resources
         self._in_use = threading.Lock()
 
     def __iter__(self) -> Self:
         return self
 
-    def __next__(self) -> Frame | None:
+    def __next__(self) -> Frame | PoseFrame | None:
         with self._in_use:
             if self._closed.is_set():
                 raise StopIteration
@@ -108,7 +151,8 @@ class LiveSource:
     def switch_camera(self, number: int) -> None:
         """Go on with another camera once it is open, or raise HanimLiveError. Any thread may call it."""
         if self._switch_camera is None:
-            raise HanimLiveError(f"A file is playing. To use the camera, run: hanim-live live {number}")
+            playing = f"{self.feed.label} is the source" if self.feed else "A file is playing"
+            raise HanimLiveError(f"{playing}. To use the camera, run: hanim-live live {number}")
         self._switch_camera(number)
 
     def close(self) -> None:

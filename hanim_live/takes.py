@@ -87,9 +87,7 @@ class Take:
         if self._result is not None and self._result[0] == edits[: len(self._result[0])]:
             return apply_edits(self._result[1], edits, self._source, len(self._result[0]))
         if self._base is None:
-            self._base = evenly_sampled(
-                take_edits.read_stored_motion(self.path, take_edits.BASE) or solved_motion(self.path)
-            )
+            self._base = evenly_sampled(take_edits.read_base(self.path) or solved_motion(self.path))
         return apply_edits(self._base, edits, self._source)
 
     def _source(self, name: str, skeleton: Skeleton, duration_s: float | None) -> Motion:
@@ -106,7 +104,7 @@ def is_edited(path: Path) -> bool:
     """Whether a file is a take whose motion is more than its observations."""
     if not (path.is_file() and take_file.is_take_file(path)):
         return False
-    return bool(take_edits.read_edits(path)) or take_edits.read_stored_motion(path, take_edits.BASE) is not None
+    return bool(take_edits.read_edits(path)) or take_edits.starts_from_motion(path)
 
 
 def create_take(path: Path, motion: Motion) -> None:

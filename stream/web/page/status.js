@@ -12,7 +12,7 @@ const WORDS = {
   compiling: ["Compiling", "Compiling the solver for this computer. This happens once and takes about half a minute."],
   no_person: ["No person", "Nobody is in view. Step in front of the sensor."],
   tracking: ["Tracking", ""],
-  source_lost: ["Source lost", "No frames are coming. Check the cable or the stream; capture resumes by itself."],
+  source_lost: ["Source lost", "No frames are coming. Check the cable, the stream or the sender; capture resumes by itself."],
   ended: ["Ended", "The file has ended. Start with --loop to repeat it."],
 };
 
