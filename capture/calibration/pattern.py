@@ -3,9 +3,9 @@
 from typing import NamedTuple, cast
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from capture.calibration.board import LEAST_CORNERS, Board
+from capture.calibration.saddles import refined
 from capture.frame import Picture
 from capture.native import loading_native_libraries
 from humanoid.arrays import Floats
@@ -13,10 +13,6 @@ from humanoid.errors import HanimLiveError
 
 with loading_native_libraries():
     import cv2
-
-_REFINING = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 30, 0.001)
-_WINDOW_SQUARES = 0.2  # Half a side. Much more would take in the markers' own corners.
-_WINDOWS_PX = (2, 11)
 
 
 class Sighting(NamedTuple):
@@ -76,11 +72,8 @@ class CornerFinder:
         corners, numbers, _, _ = self._detector.detectBoard(grey)
         if numbers is None or len(numbers) < LEAST_CORNERS:
             return None
-        on_board = self._board.corners_m()[numbers.ravel(), :2]
-        if np.linalg.matrix_rank(on_board - on_board[0], tol=self._board.square_m / 100) < 2:
-            return None
-        window_px = int(np.clip(_WINDOW_SQUARES * pdist(corners.reshape(-1, 2)).min(), *_WINDOWS_PX))
-        refined = cv2.cornerSubPix(grey, corners.reshape(-1, 1, 2), (window_px, window_px), (-1, -1), _REFINING)
         pixels = np.full((self._board.corner_count, 2), np.nan)
-        pixels[numbers.ravel()] = refined.reshape(-1, 2)
-        return pixels
+        pixels[numbers.ravel()] = refined(grey, np.asarray(corners, float).reshape(-1, 2))
+        on_board = self._board.corners_m()[~np.isnan(pixels[:, 0])] / self._board.square_m
+        is_enough = len(on_board) >= LEAST_CORNERS and np.linalg.matrix_rank(on_board - on_board[0], tol=0.01) == 2
+        return pixels if is_enough else None
