@@ -1,9 +1,10 @@
 """Writing a file so that its name never stands for half of it."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -22,3 +23,11 @@ def atomic_write(path: Path, suffix: str = ".part") -> Iterator[Path]:
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Delete the temporary files of writers that were killed. Nothing may be writing in the folder."""
+    for path in folder.glob(".*.part*"):
+        if re.match(r"\.[0-9a-f]{16}\.part", path.name):
+            with suppress(OSError):
+                path.unlink()

@@ -10,6 +10,7 @@ from hanim_live.calibrate import calibrate
 from hanim_live.check import check
 from hanim_live.convert import convert
 from hanim_live.edit_commands import edit, new
+from hanim_live.failures import explained
 from hanim_live.figure import figure
 from hanim_live.live_commands import LiveCommand, demo, live, script, studio
 from hanim_live.terminal import printable
@@ -53,15 +54,8 @@ def main() -> None:
     _mute_native_logs()
     try:
         app(prog_name="hanim-live")
-    except HanimLiveError as error:
-        sys.exit(_one_line(str(error)))
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        sys.exit(_one_line(f"{place}{error.strerror or error}. Check the path, its permissions and the free space."))
-
-
-def _one_line(message: str) -> str:
-    return f"hanim-live: {printable(message)}"
+    except (HanimLiveError, OSError) as error:
+        sys.exit(f"hanim-live: {printable(explained(error))}")
 
 
 def _mute_native_logs() -> None:

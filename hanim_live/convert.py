@@ -1,5 +1,6 @@
-"""The `convert` command: a file in, a motion out, with no browser."""
+"""The `convert` command: files in, motions out, with no browser."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -7,16 +8,31 @@ import typer
 
 from hanim_live.figure import ShowSkeleton
 from hanim_live.importing import Animation, ImportOptions, Map, SaveMap
+from hanim_live.patterns import expanded
 from hanim_live.tracking_options import Layout, Models, NoFace, NoHands, People
 
 
 def convert(
-    source: Annotated[
-        str, typer.Argument(metavar="IN", help="A video, a skeleton or motion file, a take or a figure.")
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="IN...", help="A video, a skeleton or motion file, a take or a figure; or folders and patterns."
+        ),
     ],
     out: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="A .bvh, .x3d, .glb, .csv, .html or .take file.")
+        str,
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="A .bvh, .x3d, .glb, .csv, .html or .take file, or a folder."
+        ),
     ],
+    out_format: Annotated[
+        str | None,
+        typer.Option("--format", metavar="SUFFIX", help="What to write into a folder.", show_default="bvh"),
+    ] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Convert N inputs at once.")] = 1,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Convert on the Dask cluster with this scheduler.")
+    ] = None,
     causal: Annotated[bool, typer.Option("--causal", help="Solve as if live, using no later frame.")] = False,
     loa: Annotated[
         int | None, typer.Option(min=0, max=4, metavar="N", help="H-Anim level of articulation.", show_default="2")
@@ -49,14 +65,15 @@ def convert(
     people: People = 1,
     layout: Layout = None,
 ) -> None:
-    """Turn a video, a skeleton or motion file or a take into another format, or upgrade a figure to X3D 4."""
+    """Turn videos, skeleton or motion files or takes into another format, or upgrade a figure to X3D 4."""
     from capture.tracking import Tracking
     from hanim_live.conversion import Conversion
     from hanim_live.export import ExportOptions
 
-    Conversion(
-        source=source,
-        out=out,
+    source = _only_source(sources) if cluster is None and not _asks_for_folder(out, out_format) else None
+    conversion = Conversion(
+        source=source or "",
+        out=Path(out),
         causal=causal,
         loa=loa,
         rate_hz=fps,
@@ -66,4 +83,30 @@ def convert(
         tracking=Tracking(fov, not no_hands, not no_face, models, people, layout),
         importing=ImportOptions(map_file, save_map, animation),
         exporting=ExportOptions(units.lower(), t_pose, names.lower(), interpolators, tolerance),
-    ).run()
+    )
+    if source is not None:
+        conversion.run()
+    else:
+        from hanim_live.archive.batch import convert_archive
+
+        convert_archive(sources, conversion, _suffix(out_format or "bvh"), jobs, cluster)
+
+
+def _only_source(sources: list[str]) -> str | None:
+    """The one source that the inputs are, or None if they are an archive."""
+    from hanim_live.archive.inputs import is_sequence
+
+    names = [name for text in sources for name in expanded(text)]
+    is_one = len(names) == 1 and (not os.path.isdir(names[0]) or is_sequence(Path(names[0])))
+    return names[0] if is_one else None
+
+
+def _asks_for_folder(out: str, out_format: str | None) -> bool:
+    suffix = Path(out).suffix.lower()
+    if out.endswith(("/", os.sep)) or (os.path.isdir(out) and not suffix):
+        return True
+    return out_format is not None and _suffix(out_format) != suffix
+
+
+def _suffix(out_format: str) -> str:
+    return "." + out_format.lower().removeprefix(".")

@@ -1,26 +1,38 @@
 """A progress bar for a command that has several stages."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 from rich.console import Console
-from rich.progress import Progress
+from rich.progress import Progress, TextColumn
 
 Report = Callable[[str, float | None], None]  # Hears the stage's name and, where it is known, the share done.
 
+LOG_STEP_S = 30.0
+
+
+class DetailedReport(Protocol):
+    def __call__(self, stage: str, share: float | None, detail: str = "", /) -> None: ...
+
 
 @contextmanager
-def progress_bar() -> Iterator[Report]:
-    """A bar for each stage in turn, on a terminal only."""
+def progress_bar() -> Iterator[DetailedReport]:
+    """A bar for each stage in turn, on a terminal only. A log gets a stage's detail, if it has one, now and then."""
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        current_stage, task = "", progress.add_task("Starting", total=None)
+    columns = *Progress.get_default_columns(), TextColumn("{task.fields[detail]}", markup=False)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        current_stage, task, logged_s = "", progress.add_task("Starting", total=None, detail=""), time.monotonic()
 
-        def report(stage: str, share: float | None) -> None:
-            nonlocal current_stage, task
+        def report(stage: str, share: float | None, detail: str = "", /) -> None:
+            nonlocal current_stage, task, logged_s
             if stage != current_stage:
                 progress.remove_task(task)
-                current_stage, task = stage, progress.add_task(stage, total=None if share is None else 1)
-            progress.update(task, completed=share)
+                current_stage, task = stage, progress.add_task(stage, total=None if share is None else 1, detail="")
+            progress.update(task, completed=share, detail=detail)
+            if detail and not console.is_terminal and time.monotonic() > logged_s + LOG_STEP_S:
+                logged_s = time.monotonic()
+                console.out(f"{stage}: {detail}", highlight=False)
 
         yield report

@@ -23,7 +23,7 @@ from capture.video_file import VideoFile
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 
-Report = Callable[[str, float | None], None]  # Hears the stage's name and, where it is known, the share done.
+Report = Callable[[str, float | None, str], None]  # Hears the stage, the share done if it is known, and a detail.
 Pictures = Iterable[tuple[float, Picture]]  # With their times.
 
 LEAST_STEP_S = 0.03  # More pictures than 30 a second add nothing.
@@ -41,15 +41,15 @@ def from_videos(paths: list[Path], names: list[str], described: Board, report: R
     with ExitStack() as stack:
         videos = [stack.enter_context(closing(VideoFile(path))) for path in paths]
         clocks = recorded_times_s(paths)
-        report("Looking for the board", None)
+        report("Looking for the board", None, "")
         board = _first_board(described, (picture for path in paths for picture in _glimpses(path)))
         pictures = [
             _pictures(video, LEAST_STEP_S, clocks[index] if clocks else None, paths[index])
             for index, video in enumerate(videos)
         ]
 
-        def tell(_: list[int]) -> None:
-            report("Following the board", sum(video.share_read() for video in videos) / len(videos))
+        def tell(seen: str) -> None:
+            report("Following the board", sum(video.share_read() for video in videos) / len(videos), seen)
 
         return Footage(board, _tracks(names, pictures, board, tell), 0.0 if clocks else math.inf)
 
@@ -60,13 +60,12 @@ def from_cameras(
     """Waits up to `duration_s` for the board, then follows it for as long."""
     with ExitStack() as stack:
         feeds = [stack.enter_context(closing(CameraFeed(source))) for source in sources]
-        report("Show the board to a camera", None)
+        report("Show the board to a camera", None, "")
         board = _first_board(described, (picture for _, picture in _shots(feeds, time.monotonic() + duration_s)))
         end_s = time.monotonic() + duration_s
 
-        def tell(counts: list[int]) -> None:
-            seen = ", ".join(f"{name}: {count}" for name, count in zip(names, counts, strict=True))
-            report(f"Move and tilt the board slowly ({seen})", 1 - (end_s - time.monotonic()) / duration_s)
+        def tell(seen: str) -> None:
+            report("Move and tilt the board slowly", 1 - (end_s - time.monotonic()) / duration_s, seen)
 
         return Footage(board, _tracks(names, [_shots([feed], end_s) for feed in feeds], board, tell), LIVE_LAG_S)
 
@@ -106,9 +105,7 @@ def _first_board(described: Board, pictures: Iterable[Picture]) -> Board:
     return board
 
 
-def _tracks(
-    names: list[str], cameras: Sequence[Pictures], board: Board, tell: Callable[[list[int]], None]
-) -> list[Track]:
+def _tracks(names: list[str], cameras: Sequence[Pictures], board: Board, tell: Callable[[str], None]) -> list[Track]:
     """A thread for each camera. `tell` hears how often each has seen the board."""
     counts, stopped = [0] * len(names), threading.Event()
 
@@ -131,7 +128,7 @@ def _tracks(
         try:
             following = [threads.submit(follow, index) for index in range(len(names))]
             while wait(following, timeout=0.25).not_done:
-                tell(counts)
+                tell(", ".join(f"{name}: {count}" for name, count in zip(names, counts, strict=True)))
             return [each.result() for each in following]
         finally:
             stopped.set()

@@ -1,0 +1,114 @@
+"""Converts many inputs into a folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
+
+from hanim_live.archive import cluster
+from hanim_live.archive.inputs import Found, absolute, find
+from hanim_live.archive.job import Job, Outcome, this_program
+from hanim_live.archive.outputs import SUMMARY_NAME, Outputs, stamp
+from hanim_live.archive.request import check_request
+from hanim_live.archive.summary import Row, show_summary, write_summary
+from hanim_live.archive.workers import on_this_machine
+from hanim_live.conversion import Conversion
+from hanim_live.failures import explained
+from hanim_live.progress import progress_bar
+from hanim_live.source_files import people_recorded
+from humanoid.errors import HanimLiveError
+
+
+def convert_archive(typed: list[str], model: Conversion, suffix: str, at_once: int, address: str | None) -> None:
+    """Convert each input as `model` says, into its `out`. Raises HanimLiveError, at the end, if any failed."""
+    check_request(typed, model, suffix)
+    settings = replace(model, source="", out=Path())
+    with ExitStack() as stack:
+        client = None if address is None else stack.enter_context(cluster.connect(address))
+        model.out.mkdir(parents=True, exist_ok=True)
+        outputs = stack.enter_context(closing(Outputs(model.out, suffix, ascii((this_program(), _recipe(settings))))))
+        found = find(typed, outputs.is_ours, has_layout=model.tracking.layout is not None)
+        given = {absolute(path) for path in (model.avatar, model.tracking.layout, model.importing.map_file) if path}
+        inputs = [each for each in found if not each.is_stray and not (given and absolute(each.path) in given)]
+        if not inputs:
+            raise HanimLiveError(
+                f"There is no recording in {', '.join(typed[:3])}, among {len(found)} files. "
+                "Name one of them alone to hear why it is not read."
+            )
+        batch = _Batch(found, inputs, outputs, settings)
+        jobs = batch.jobs()
+        ended = on_this_machine(jobs, at_once) if client is None else cluster.on_cluster(jobs, client, model.say)
+        try:
+            with closing(ended), progress_bar() as report:
+                report("Converting", 0.0, f"0 of {len(inputs)}")
+                for job, outcome in ended:
+                    batch.end(job, outcome)
+                    failures = f", {batch.failed} failed" if batch.failed else ""
+                    report("Converting", batch.settled / len(inputs), f"{batch.settled} of {len(inputs)}{failures}")
+        finally:
+            show_summary(list(batch.rows.values()))
+            write_summary(list(batch.rows.values()), model.out / SUMMARY_NAME)
+    if batch.failed:
+        raise HanimLiveError(
+            f"{batch.failed} of {len(inputs)} inputs failed: see {model.out / SUMMARY_NAME}. "
+            "Mend them and run this again; the rest is kept."
+        )
+    model.say(f"Wrote {model.out / SUMMARY_NAME}")
+
+
+def _recipe(setting: object) -> object:
+    """Every option's value, with the state of a file in place of its path."""
+    if is_dataclass(setting):
+        values = {field.name: getattr(setting, field.name) for field in fields(setting) if field.name != "out"}
+        return {name: _recipe(value) for name, value in values.items() if not callable(value)}
+    return stamp(setting) if isinstance(setting, Path) else setting
+
+
+class _Batch:
+    """Keeps a row for each file, and the ledger, in step with the work."""
+
+    def __init__(self, found: list[Found], inputs: list[Found], outputs: Outputs, settings: Conversion) -> None:
+        self.rows = {each.path: Row(each.path, "skipped", message="Not a recording.") for each in found}
+        self.rows |= {each.path: Row(each.path, "not reached") for each in inputs}
+        self.settled = self.failed = 0
+        self._inputs, self._outputs, self._settings = inputs, outputs, settings
+        self._in_hand: dict[str, tuple[Path, Path, str]] = {}
+
+    def jobs(self) -> Iterator[Job]:
+        """For the inputs that need work. The others are settled on the way."""
+        for found, name in zip(self._inputs, self._outputs.names_for(self._inputs), strict=True):
+            try:
+                if job := self._job(found, name):
+                    yield job
+            except (HanimLiveError, OSError) as error:
+                self._settle(Row(found.path, "failed", message=explained(error)))
+
+    def end(self, job: Job, outcome: Outcome) -> None:
+        source, name, fingerprint = self._in_hand.pop(job.conversion.source)
+        if not all(path.is_file() for path in outcome.written):
+            outcome = Outcome([], f"A worker wrote {job.conversion.out} elsewhere. Share that folder with it.")
+        self._outputs.end(name, fingerprint, outcome.written, outcome.message)
+        self._settle(Row(source, "converted" if outcome.written else "failed", tuple(outcome.written), *outcome[1:]))
+
+    def _job(self, found: Found, name: Path) -> Job | None:
+        if found.problem:
+            raise HanimLiveError(found.problem)
+        outputs, fingerprint = self._outputs, self._outputs.fingerprint(found.path)
+        out = outputs.folder / name
+        if entry := outputs.finished(name, found.path, fingerprint):
+            self._settle(Row(found.path, "up to date", tuple(map(out.with_name, entry.sizes)), entry.notes))
+            return None
+        people = max(self._settings.tracking.people, people_recorded(found.path))
+        if other := outputs.in_the_way(name, people):
+            raise HanimLiveError(f"{other} is not from this archive, and is kept. Move it, or choose another folder.")
+        outputs.begin(name, found.path, people)
+        # A file named 12 is not a camera.
+        source = os.path.join(os.curdir, found.path) if str(found.path).isdecimal() else str(found.path)
+        self._in_hand[source] = found.path, name, fingerprint
+        return Job(replace(self._settings, source=source, out=out), Path.cwd(), this_program())
+
+    def _settle(self, row: Row) -> None:
+        self.rows[row.source] = row
+        self.settled += 1
+        self.failed += row.status == "failed"

@@ -1,0 +1,50 @@
+"""One input's conversion, as it is sent to a worker and comes back."""
+
+import os
+import time
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from hanim_live.failures import explained
+from humanoid.errors import HanimLiveError
+from retarget.version import SOLVER_VERSION
+
+if TYPE_CHECKING:
+    from hanim_live.conversion import Conversion
+
+
+class Job(NamedTuple):
+    conversion: "Conversion"
+    folder: Path  # Where its relative paths start.
+    program: str
+
+
+class Outcome(NamedTuple):
+    written: list[Path]  # Empty if it failed.
+    message: str  # Why it failed, or else the notes about it.
+    duration_s: float = 0.0
+
+
+@cache
+def this_program() -> str:
+    return f"hanim-live {version('hanim-live')} with solver {SOLVER_VERSION}"
+
+
+def run(job: Job) -> Outcome:
+    """In a worker's own process. Whatever goes wrong is the outcome."""
+    lines: list[str] = []
+    began_s = time.perf_counter()
+    try:
+        if job.program != this_program():
+            raise HanimLiveError(f"A worker has {this_program()}. Install {job.program} everywhere.")
+        os.chdir(job.folder)
+        written = replace(job.conversion, say=lines.append, shows_progress=False).run()
+        message = " ".join(line for line in lines if not line.startswith("Wrote "))
+    except (HanimLiveError, OSError) as error:
+        written, message = [], explained(error)
+    except Exception as error:
+        written, message = [], f"A fault in hanim-live stopped it: {error!r}. Convert it alone to see more."
+    return Outcome(written, message, time.perf_counter() - began_s)

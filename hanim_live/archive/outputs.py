@@ -1,0 +1,142 @@
+"""The folder that is converted into: a name there for each input, and whether its file is up to date."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, count
+from pathlib import Path
+
+from formats.atomic import remove_leftovers
+from hanim_live.archive import ledger
+from hanim_live.archive.inputs import Found, absolute
+from hanim_live.archive.ledger import Entry, Ledger
+
+SUMMARY_NAME = "convert-summary.csv"
+MOST_PEOPLE = 9
+
+
+def stamp(path: Path) -> list[tuple[str, int, int]]:
+    """What changes when an input does: its own size and time, and those of the files that are read with it."""
+    files = list(path.iterdir()) if path.is_dir() else [path]
+    if path.suffix.lower() == ".amc":
+        files += path.parent.glob("*.[aA][sS][fF]")
+    elif path.suffix.lower() == ".take":
+        files.append(path.with_name(f"{path.name}-wal"))
+    states = [(file.name, file.stat()) for file in sorted(files) if file.is_file()]
+    return [(name, state.st_size, state.st_mtime_ns) for name, state in states if state.st_size]
+
+
+class Outputs:
+    """Names are paths inside the folder."""
+
+    def __init__(self, folder: Path, suffix: str, recipe: str) -> None:
+        """`recipe` stands for everything but the input that an output depends on."""
+        self.folder, self._root, self._suffix, self._recipe = folder, folder.resolve(), suffix, recipe
+        self._ledger = Ledger(folder)
+        self._ledgers: dict[Path, Ledger | None] = {self._root: self._ledger}
+        self._tidy()
+
+    def is_ours(self, path: Path, start: Path) -> bool:
+        """Whether a file that was found from `start` is an output: of this run, or of one into a folder below."""
+        for folder in path.parents:
+            is_below = start in folder.parents
+            if folder == self._root and is_below:
+                return True
+            if (is_below or folder == self._root) and (kept := self._ledger_in(folder)):
+                name = path.relative_to(folder)
+                if kept.owns(name) or str(name).startswith((ledger.FILE_NAME, SUMMARY_NAME)):
+                    return True
+        return False
+
+    def names_for(self, inputs: list[Found]) -> list[Path]:
+        """An input keeps the name that it had. No name is an input's or another's, even where case does not count."""
+        entries, sources = self._ledger.entries, [self._source(found.path) for found in inputs]
+        had = {entry.source: name for name, entry in entries.items() if name.suffix == self._suffix}
+        taken = {_folded(self._root / SUMMARY_NAME), *(_folded(absolute(found.path)) for found in inputs)}
+        for name, entry in entries.items():
+            if os.path.lexists(self._root / entry.source):
+                taken |= {_folded(self._root / name.with_name(each)) for each in (name.name, *entry.sizes)}
+        stems = Counter(_folded(found.place.with_suffix("")) for found in inputs)
+        names = []
+        for found, source in zip(inputs, sources, strict=True):
+            is_alone = stems[_folded(found.place.with_suffix(""))] == 1 and not found.path.is_dir()
+            for name in [had[source]] if source in had else self._candidates(found.place, is_alone):
+                # A take may hold several people, who each get a numbered file.
+                people = range(1, MOST_PEOPLE + 1) if found.path.suffix.lower() == ".take" else ()
+                needed = {_folded(self._root / each) for each in (name, *(_numbered(name, n) for n in people))}
+                if source in had or not needed & taken:
+                    taken |= needed
+                    names.append(name)
+                    break
+        return names
+
+    def fingerprint(self, source: Path) -> str:
+        return hashlib.sha256(ascii((self._recipe, stamp(source))).encode()).hexdigest()[:32]
+
+    def finished(self, name: Path, source: Path, fingerprint: str) -> Entry | None:
+        entry = self._ledger.entries.get(name)
+        if entry is None or entry.fingerprint != fingerprint or entry.source != self._source(source):
+            return None
+        for each, size in entry.sizes.items():
+            path = self.folder / name.with_name(each)
+            if not path.is_file() or (path.stat().st_size != size and self._suffix != ".take"):  # Edits grow a take.
+                return None
+        return entry
+
+    def in_the_way(self, name: Path, people: int) -> Path | None:
+        """A file that converting would replace, and that `convert` did not write."""
+        names = [_numbered(name, n + 1) for n in range(people)] if people > 1 and self._suffix != ".take" else [name]
+        return next((self.folder / n for n in names if (self.folder / n).exists() and not self._ledger.owns(n)), None)
+
+    def begin(self, name: Path, source: Path, people: int) -> None:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        before = self._ledger.entries.get(name)
+        self._ledger.record(name, Entry(self._source(source), "", before.sizes if before else {}, people=people))
+
+    def end(self, name: Path, fingerprint: str, written: list[Path], notes: str) -> None:
+        """Without files, the entry stays in hand, until it is tidied away."""
+        if written:
+            sizes = {path.name: path.stat().st_size for path in written}
+            self._ledger.record(name, Entry(self._ledger.entries[name].source, fingerprint, sizes, notes))
+
+    def close(self) -> None:
+        with closing(self._ledger):
+            self._tidy()
+
+    def _tidy(self) -> None:
+        """After work that failed or was cut off, only the names of whole files stay claimed."""
+        unfinished = {name: entry for name, entry in self._ledger.entries.items() if entry.people}
+        for folder in {name.parent for name in unfinished}:
+            remove_leftovers(self.folder / folder)
+        for name, entry in unfinished.items():
+            names = [name, *(_numbered(name, n + 1) for n in range(entry.people) if entry.people > 1)]
+            sizes = entry.sizes | {each.name: 0 for each in names if os.path.isfile(self.folder / each)}
+            if sizes:
+                self._ledger.record(name, Entry(entry.source, "", sizes))
+            else:
+                self._ledger.forget(name)
+
+    def _ledger_in(self, folder: Path) -> Ledger | None:
+        if folder not in self._ledgers:
+            kept = self._ledgers[folder] = Ledger(folder) if (folder / ledger.FILE_NAME).is_file() else None
+            if kept:
+                kept.close()
+        return self._ledgers[folder]
+
+    def _source(self, path: Path) -> str:
+        whole = absolute(path)
+        return (Path(os.path.relpath(whole, self._root)) if whole.anchor == self._root.anchor else whole).as_posix()
+
+    def _candidates(self, place: Path, is_alone: bool) -> Iterator[Path]:
+        stems = chain([place.stem] * is_alone, [place.name], (f"{place.name}.{n}" for n in count(2)))
+        return (place.with_name(stem + self._suffix) for stem in stems)
+
+
+def _numbered(name: Path, person: int) -> Path:
+    return name.with_stem(f"{name.stem}-{person}")
+
+
+def _folded(path: Path) -> str:
+    return str(path).casefold()
