@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from capture.anchors import anchors
 from capture.body_view import BodyView
 from capture.frame import Picture
 from capture.native import loading_native_libraries
@@ -37,10 +38,7 @@ _EXPRESSIVE = """0 1 4 5 6 7 8 10 13 14 17 21 33 37 39 40 46 52 53 54 55 58 61 6
     388 389 390 397 398 400 402 405 409 415 454 466 468 469 470 471 472 473 474 475 476 477"""
 EXPRESSIVE_POINTS = [int(point) for point in _EXPRESSIVE.split()]
 
-# The middle of each of the detector's guesses: two a cell on a grid of 16, then six a cell on a grid of 8.
-_ANCHORS = np.concatenate(
-    [np.repeat((np.indices((n, n)).T.reshape(-1, 2) + 0.5) / n, each, axis=0) for n, each in ((16, 2), (8, 6))]
-)
+_ANCHORS = anchors((16, 2), (8, 6))
 
 
 @dataclass(slots=True, eq=False)

@@ -30,6 +30,12 @@ class Body(NamedTuple):
         positions_m[confidence == 0] = np.nan
         return cls(identity, positions_m, confidence)
 
+    @property
+    def sure_m(self) -> Floats:
+        """The positions with NaN for those that are guessed, unless all are."""
+        is_sure = self.confidence > (GUESSED if self.confidence.max() > GUESSED else 0)
+        return np.where(is_sure[:, None], self.positions_m, np.nan)
+
 
 class SensorFrame(NamedTuple):
     time_s: float

@@ -1,14 +1,17 @@
 """Shares a live source's time between the body, which gets every frame, and the parts, which get what is left."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, TypeVar
 
 SPARE_S = 0.003  # The idle time to aim for before each frame.
 LOOKS_PER_IDLE_S = 40.0  # How fast the allowance follows. A look takes about 10 ms, so this settles in a few frames.
 MAX_IDLE_S = 0.02  # A longer pause says no more about the next frame.
-MAX_ALLOWANCE = 4.0  # One above the three parts, so that a hiccup costs none of them a frame.
+SPARE_LOOKS = 1.0  # The allowance may pass the count of parts by this, so that a hiccup costs none of them a frame.
 OVERDUE_S = 0.2  # However slow the machine, a part that has waited this long gets the frame's one look.
 RATE_WINDOW_S = 1.0
+
+Part = TypeVar("Part", bound=Hashable)
 
 
 class Pace:
@@ -16,14 +19,15 @@ class Pace:
 
     def __init__(self) -> None:
         self._allowance, self._saved = 1.0, 0.0  # In looks a frame, and in looks. It rises faster than it falls.
-        self._queue: dict[str, float] = {}  # When each part was last looked at, the next in turn first.
+        self._queue: dict[Any, float] = {}  # When each part was last looked at, the next in turn first.
 
-    def choose(self, parts: Sequence[str], time_s: float, idle_s: float) -> list[str]:
+    def choose(self, parts: Sequence[Part], time_s: float, idle_s: float) -> list[Part]:
         """The parts to look at in this frame. `idle_s` is how long there was nothing to do before it came."""
         change = LOOKS_PER_IDLE_S * (min(idle_s, MAX_IDLE_S) - SPARE_S)
-        self._allowance = min(max(self._allowance + change, 0.0), MAX_ALLOWANCE)
+        self._allowance = min(max(self._allowance + change, 0.0), len(parts) + SPARE_LOOKS)
         count, self._saved = divmod(self._saved + self._allowance, 1.0)
-        self._queue = {part: time_s - OVERDUE_S for part in parts if part not in self._queue} | self._queue
+        waiting = {part: looked_at_s for part, looked_at_s in self._queue.items() if part in parts}
+        self._queue = {part: time_s - OVERDUE_S for part in parts if part not in waiting} | waiting
         is_overdue = any(looked_at_s <= time_s - OVERDUE_S for looked_at_s in self._queue.values())
         chosen = list(self._queue)[: max(int(count), is_overdue)]
         for part in chosen:

@@ -12,14 +12,15 @@ from capture.kinect import SensorFrame
 from capture.sightings import ALIKE, STRANGER, Person, Sighting
 from humanoid.arrays import Floats
 from humanoid.layouts import Layout
-from humanoid.observation import GUESSED, Observation
+from humanoid.observation import Observation
 
 HELD_S = 2.0  # How long a place is kept for somebody out of sight. A bystander is remembered as long.
+GLIMPSE_S = 0.4  # No place is kept for somebody seen this briefly: half in the picture, they are seen wrongly.
 REMEMBERED_S = 60.0  # How long somebody who has lost their place may claim it back.
 WALKING = 0.8  # Body sizes a second. A bystander who is faster is passing by.
 SAME_ID, OTHER_ID, HAS_PLACE = -3.0, 2.0, -0.5  # Added to the cost of a match.
 IDS_DOUBTED_S = 5.0  # After an id has moved from one person to another.
-DOUBLE = 0.2  # Two bodies whose points are on average this many sizes apart may be one, reported twice.
+DOUBLE = 0.25  # Two bodies whose points are on average this many sizes apart may be one, reported twice.
 
 
 class Places:
@@ -28,6 +29,7 @@ class Places:
     def __init__(self, people: int, bones: Sequence[tuple[int, int]] = ()) -> None:
         self.owners: list[Person | None] = [None] * people
         self.known: list[Person] = []
+        self.present: dict[int, Person] = {}  # Who each body of the last frame was, with a place or without.
         self._bones, self._ids_doubted_until_s = bones, -math.inf
 
     def assign(
@@ -40,7 +42,8 @@ class Places:
         """For each place, the index into `points` of the body that is in it now, or None.
 
         Each body is (n, 2) or (n, 3) in any one unit, with NaN for an unseen point. `ids` are the sensor's, and are
-        taken as hints. `looks` are histograms that sum to 1. Of several newcomers, the earlier get the free places.
+        taken as hints. `looks` are (parts, bins): histograms that sum to 1, or NaN. Of several newcomers, the earlier
+        get the free places.
         """
         seen = {
             index: Sighting(body, self._bones, ids[index] if ids else None, looks[index] if looks else None)
@@ -53,15 +56,19 @@ class Places:
         for index, sighting in seen.items():
             if person := matched.get(index):
                 person.update(time_s, sighting)
-            elif any(_is_double(sighting, seen[other]) for other in (*matched, *present.values())):
+            elif any(is_double(sighting, seen[other]) for other in (*matched, *present.values())):
                 continue
             else:
                 self.known.append(person := Person(time_s, sighting))
             present[person] = index
+        self.present = {index: person for person, index in present.items()}
         for person in present:
             if person not in self.owners and (place := self._place_for(person, time_s)) is not None:
                 self.owners[place], person.place = person, place
         return [present.get(owner) if owner else None for owner in self.owners]
+
+    def trusts_ids(self, time_s: float) -> bool:
+        return time_s >= self._ids_doubted_until_s
 
     def _is_remembered(self, person: Person, time_s: float) -> bool:
         return person in self.owners or time_s - person.seen_s < (HELD_S if person.place is None else REMEMBERED_S)
@@ -84,7 +91,7 @@ class Places:
 
     def _cost(self, person: Person, time_s: float, seen: Sighting) -> float:
         cost = person.cost(time_s, seen) + HAS_PLACE * (person in self.owners)
-        if seen.identity is None or time_s < self._ids_doubted_until_s:
+        if seen.identity is None or not self.trusts_ids(time_s):
             return cost
         if seen.identity == person.last.identity:
             return min(cost + SAME_ID, STRANGER - 1)  # However they jumped, unless another match explains it better.
@@ -104,12 +111,13 @@ class Places:
             return self.owners.index(None)
         has_stopped = person.has_moved and person.speed < WALKING and time_s - person.came_s > HELD_S / 2
         for place, owner in sorted(absent.items(), key=lambda entry: entry[1].seen_s):
-            if time_s - owner.seen_s > HELD_S and (has_stopped or person.came_s - owner.seen_s > HELD_S):
+            held_until_s = owner.seen_s + (HELD_S if owner.seen_s - owner.came_s > GLIMPSE_S else 0.0)
+            if time_s > held_until_s and (has_stopped or person.came_s > held_until_s):
                 return place
         return None
 
 
-def _is_double(one: Sighting, other: Sighting) -> bool:
+def is_double(one: Sighting, other: Sighting) -> bool:
     shared = one.is_seen & other.is_seen
     apart = np.linalg.norm((one.points - other.points)[shared], axis=1)
     return bool(shared.any() and apart.mean() < DOUBLE * other.size)
@@ -130,9 +138,7 @@ class Cast:
         bodies = [body for body in frame.bodies if body.confidence.any()]
         # Of those who come together, the nearest and most central go first.
         bodies.sort(key=lambda body: np.linalg.norm(body.positions_m[body.confidence > 0].mean(axis=0) * (2, 0, 1)))
-        sure = [body.confidence > (GUESSED if body.confidence.max() > GUESSED else 0) for body in bodies]
-        points = [np.where(kept[:, None], body.positions_m, np.nan) for kept, body in zip(sure, bodies, strict=True)]
-        chosen = self._places.assign(frame.time_s, points, [body.identity for body in bodies])
+        chosen = self._places.assign(frame.time_s, [body.sure_m for body in bodies], [body.identity for body in bodies])
         return [
             Observation.of(frame.time_s, frame.layout, person=place)
             if at is None

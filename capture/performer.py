@@ -2,9 +2,10 @@
 
 The performer is whoever is there longest, nearest and liveliest over the next seconds. Anybody seen beside them is a
 bystander from then on. Sensors give a new id to a person they lose, so when the performer's id is gone for good, the
-choice is made again among the newcomers.
+choice is made again among the newcomers, and the bystanders who stay and move.
 """
 
+import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, repeat
@@ -12,6 +13,8 @@ from itertools import chain, repeat
 import numpy as np
 
 from capture.kinect import Body, SensorFrame
+from capture.people import HELD_S, Places
+from capture.sightings import Person
 from humanoid.arrays import Floats
 from humanoid.observation import Observation
 
@@ -20,6 +23,8 @@ STILL_M = 0.01  # The liveliness granted to a body that does not move at all.
 LIVELY_M = 0.10  # Limbs that range further than this earn no more.
 NEARBY_M = 0.5  # A body this far from where the performer is expected counts half.
 SAME_PLACE_M = 0.15
+UNBROKEN_S = 0.25  # A body that is missing no longer than this is the same whatever its new id.
+STAYING_FRAMES, STAYING_M = 60, 0.5  # A bystander who is seen this often, and this near one spot, is not passing by.
 
 
 def follow_performer(frames: Iterable[SensorFrame]) -> Iterator[Observation]:
@@ -27,17 +32,40 @@ def follow_performer(frames: Iterable[SensorFrame]) -> Iterator[Observation]:
     performer: Hashable = None
     last_seen: Body | None = None
     bystanders: set[Hashable] = set()
-    for frame, ahead, appearances in _with_lookahead(frames):
+    due_s = math.inf  # When the bystanders are next considered.
+    for frame, ahead, appearances in _with_lookahead(_with_steady_ids(frames)):
         bodies = {body.identity: body for body in reversed(frame.bodies)}
+        if not appearances[performer] and frame.time_s > due_s:
+            bystanders -= {other for other in bodies if _is_performing(other, ahead)}
+            due_s = frame.time_s + HELD_S / 2
         if not appearances[performer] and bodies.keys() - bystanders:
             performer = _choose(ahead, bystanders, last_seen)
         if (body := bodies.get(performer)) is None:
             yield Observation.of(frame.time_s, frame.layout)
             continue
-        last_seen = body
+        last_seen, due_s = body, frame.time_s + HELD_S
         if len(bodies) > 1:
             bystanders.update(other for other in bodies if other != performer and not _overlap(body, bodies[other]))
         yield Observation.of(frame.time_s, frame.layout, body.positions_m, body.confidence)
+
+
+def _with_steady_ids(frames: Iterable[SensorFrame]) -> Iterator[SensorFrame]:
+    """Ids that stay with a person, where the sensor's are missing, change, or only number the bodies of a frame."""
+    places, by_sensors_id = None, dict[Hashable, object]()
+    last: dict[Person, tuple[object, float]] = {}  # Each one's steady id, and when they were seen.
+    for frame in frames:
+        places = places or Places(0, frame.layout.bones)
+        places.assign(frame.time_s, [body.sure_m for body in frame.bodies], [body.identity for body in frame.bodies])
+        steady: dict[object, Body] = {}
+        for index, person in sorted(places.present.items(), key=lambda entry: entry[1] not in last):
+            body, (identity, seen_s) = frame.bodies[index], last.get(person, (object(), -math.inf))
+            if body.identity is not None and places.trusts_ids(frame.time_s):
+                if frame.time_s - seen_s > UNBROKEN_S:
+                    identity = by_sensors_id.get(body.identity, object())
+                by_sensors_id[body.identity] = identity = object() if identity in steady else identity
+            steady[identity], last[person] = body._replace(identity=identity), (identity, frame.time_s)
+        last = {person: last[person] for person in places.known}
+        yield frame._replace(bodies=list(steady.values()))
 
 
 def _with_lookahead(
@@ -74,11 +102,24 @@ def _choose(ahead: deque[SensorFrame], bystanders: set[Hashable], last_seen: Bod
     return max(candidates, key=lambda identity: _claim(sightings[identity], last_seen))
 
 
+def _is_performing(identity: Hashable, ahead: deque[SensorFrame]) -> bool:
+    sightings = [body for frame in ahead for body in frame.bodies if body.identity == identity]
+    if len(sightings) < STAYING_FRAMES:
+        return False
+    middles_m = np.array([_middle_m(body) for body in sightings[:STAYING_FRAMES]])
+    return bool(np.linalg.norm(middles_m.std(axis=0)) < STAYING_M and _range_m(sightings) > STILL_M)
+
+
+def _range_m(sightings: list[Body]) -> float:
+    """How far the points move about the body's middle."""
+    shapes_m = np.ma.masked_invalid([body.positions_m - _middle_m(body) for body in sightings])
+    return float(shapes_m.std(axis=0).mean())
+
+
 def _claim(sightings: list[Body], last_seen: Body | None) -> float:
     """Furniture taken for a person stands still, and a passer-by is brief, far or off to the side."""
     middles_m = np.array([_middle_m(body) for body in sightings])
-    shapes_m = np.ma.masked_invalid([body.positions_m for body in sightings]) - middles_m[:, None]
-    liveliness = STILL_M + min(float(shapes_m.std(axis=0).mean()), LIVELY_M)
+    liveliness = STILL_M + min(_range_m(sightings), LIVELY_M)
     if last_seen is None:
         astray_m = np.abs(middles_m[:, 0]).mean()
     else:

@@ -71,7 +71,8 @@ class Person:
         """From 0 to 1, if there are looks to compare."""
         if looks is None or self.looks is None:
             return None
-        return math.sqrt(max(1 - float(np.sqrt(looks * self.looks).sum()), 0.0))
+        overlaps = _finite(np.atleast_1d(np.sqrt(looks * self.looks).sum(axis=-1)))
+        return math.sqrt(max(1 - overlaps.mean(), 0.0)) if len(overlaps) else None
 
     def update(self, time_s: float, seen: Sighting) -> None:
         gap_s = max(time_s - self.seen_s, 1e-6)
@@ -83,13 +84,9 @@ class Person:
         velocity = _difference(self.last.points, self.last, seen)[0] / gap_s
         self.velocity = (gap_s < COAST_S) * (self.velocity + share(SPEED_MEMORY_S) * (velocity - self.velocity))
         self.size += share(BUILD_MEMORY_S) * (seen.size - self.size)
-        known = np.where(np.isnan(self.log_lengths), seen.log_lengths, self.log_lengths)
-        self.log_lengths = np.where(
-            np.isnan(seen.log_lengths), known, known + share(BUILD_MEMORY_S) * (seen.log_lengths - known)
-        )
+        self.log_lengths = _blend(self.log_lengths, seen.log_lengths, share(BUILD_MEMORY_S))
         if seen.looks is not None:
-            looks = seen.looks if self.looks is None else self.looks
-            self.looks = looks + share(LOOKS_MEMORY_S) * (seen.looks - looks)
+            self.looks = seen.looks if self.looks is None else _blend(self.looks, seen.looks, share(LOOKS_MEMORY_S))
         if not self.has_moved:
             moves = _finite(np.linalg.norm(seen.points - self.first.points, axis=1))
             self.has_moved = not len(moves) or moves.mean() > FURNITURE_RANGE * self.size
@@ -103,6 +100,12 @@ def _difference(expected: Floats, last: Sighting, seen: Sighting) -> tuple[Float
         return seen.middle - expected[last.is_seen].mean(axis=0), 0.0
     shift = np.sort(offsets, axis=0)[len(offsets) // 2]
     return shift, float(np.linalg.norm(offsets - shift, axis=1).mean())
+
+
+def _blend(known: Floats, seen: Floats, share: float) -> Floats:
+    """Where either is NaN, the other stands."""
+    blended = known + share * (seen - known)
+    return np.where(np.isnan(blended), np.fmax(known, seen), blended)
 
 
 def _finite(values: Floats) -> Floats:

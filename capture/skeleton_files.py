@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
@@ -9,8 +10,13 @@ from typing import BinaryIO
 import numpy as np
 
 from capture import azure, joint_tables, kinectron, ntu
+from capture.frame import Frame
 from capture.kinect import RATE_HZ, BadContentError, SensorFrame
+from capture.people import Cast
 from capture.performer import follow_performer
+from capture.table_layout import read_layout
+from capture.table_plan import LayoutError
+from capture.tracking import Tracking
 from humanoid.errors import HanimLiveError
 from humanoid.observation import Observation
 
@@ -29,9 +35,15 @@ def reader_for(head: str) -> Reader | None:
     return next((format.read for format in FORMATS if format.recognizes(head)), None)
 
 
-def read_skeletons(path: Path, reader: Reader, on_progress: Callable[[float], None]) -> Iterator[Observation]:
-    """One performer's observations, at times that increase strictly from zero. `on_progress` hears the share read."""
-    size, whole_frames = path.stat().st_size, 0
+def read_skeletons(
+    path: Path, reader: Reader, tracking: Tracking, on_progress: Callable[[float], None]
+) -> Iterator[Frame]:
+    """Frames at times that increase strictly from zero. `on_progress` hears the share read."""
+    size, whole_frames, notes = path.stat().st_size, 0, list[str]()
+    if reader is joint_tables.read:
+        reader = partial(joint_tables.read, given=read_layout(tracking.layout), say=notes.append)
+    elif tracking.layout:
+        raise HanimLiveError(f"{path} is not a table of joints. Leave out --layout.")
 
     def counted(file: BinaryIO) -> Iterator[SensorFrame]:
         nonlocal whole_frames
@@ -39,7 +51,7 @@ def read_skeletons(path: Path, reader: Reader, on_progress: Callable[[float], No
             if not math.isfinite(frame.time_s):
                 raise BadContentError("a frame has no time")
             if whole_frames % 100 == 0:
-                on_progress(file.tell() / size)
+                on_progress(1.0 if file.closed else file.tell() / size)
             whole_frames += 1
             yield frame
 
@@ -48,10 +60,18 @@ def read_skeletons(path: Path, reader: Reader, on_progress: Callable[[float], No
             frames = counted(file)
             first = list(islice(frames, CHECKED_FRAMES))
             _check_units(path, first)
-            yield from follow_performer(_on_one_clock(chain(first, frames)))
+            for observation, *others in _cast(_on_one_clock(chain(first, frames)), tracking.people):
+                yield Frame(observation, None, 0.0, notes=tuple(notes), others=tuple(others))
+        except LayoutError as error:
+            raise HanimLiveError(f"Cannot read {path}: {error}") from error
         except BadContentError as error:
             after = f", after {whole_frames} whole frames" if whole_frames else ""
             raise HanimLiveError(f"Cannot read {path}: {error}{after}. Mend it, or copy or export it again.") from error
+
+
+def _cast(frames: Iterator[SensorFrame], people: int) -> Iterator[list[Observation]]:
+    """A file can be read ahead, so a lone performer need not be whoever comes first."""
+    return ([seen] for seen in follow_performer(frames)) if people == 1 else map(Cast(people).observe, frames)
 
 
 def _check_units(path: Path, frames: list[SensorFrame]) -> None:

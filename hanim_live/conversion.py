@@ -3,7 +3,9 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from capture.tracking import Tracking
@@ -13,14 +15,18 @@ from hanim_live.export import WRITERS, ExportOptions, write_motion
 from hanim_live.figure import is_figure, open_figure, upgrade
 from hanim_live.importing import ImportOptions, motion_in
 from hanim_live.progress import Report, progress_bar
-from hanim_live.source_files import is_video, read_file
+from hanim_live.shared_space import shifts_m
+from hanim_live.source_files import is_video, people_recorded, read_everyone
 from hanim_live.sources import is_file
 from hanim_live.takes import Take, create_take, is_edited
 from hanim_live.terminal import printable
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.observation import Observation
+from humanoid.pose import Pose
 from humanoid.skeleton import DEFAULT_LOA
+
+Everyone = tuple[Observation, ...]  # One frame's observations, by place.
 
 
 def _say(line: str) -> None:
@@ -59,11 +65,13 @@ class Conversion:
         figure = open_figure(self.avatar, self.out) if self.avatar else None
         if imported is not None or is_edited(source):
             self._convert_finished(imported, figure)
+            written = [self.out]
         else:
             with progress_bar() if self.shows_progress else nullcontext(lambda *_: None) as report:
-                self._convert_observed(figure, report)
-        self.say(f"Wrote {self.out}")
-        return [self.out]
+                written = self._convert_observed(figure, report)
+        for path in written:
+            self.say(f"Wrote {path}")
+        return written
 
     def _check(self) -> None:
         """Refuse now what would otherwise fail after minutes of tracking."""
@@ -80,45 +88,72 @@ class Conversion:
         if self.causal or self.preview:
             state = "is edited" if imported is None else "is a motion already"
             raise HanimLiveError(f"{self.source} {state}, with nothing to solve. Drop --causal and --preview.")
+        if self.tracking.layout:
+            raise HanimLiveError(f"{self.source} is not a table of joints. Leave out --layout.")
+        if people_recorded(Path(self.source)) > 1:
+            self.say(f"{self.source} is edited, and edits are of its first person. The others are left out.")
         motion = Take(self.source).motion() if imported is None else imported
         if self.out.suffix.lower() == take.SUFFIX:
             create_take(self.out, motion)
         elif imported is not None and self.loa is None and not figure:
-            self._write(motion, None)
+            self._write(motion, None, self.out)
         else:
-            self._write(self._on_figure(motion, figure), figure)
+            self._write(self._on_figure(motion, figure), figure, self.out)
 
-    def _convert_observed(self, figure: Figure | None, report: Report) -> None:
-        seen = read_file(Path(self.source), self.tracking, self.say, lambda share: report("Reading", share))
-        observations: Iterable[Observation] = _with_somebody(seen, self.source, report)
-        from retarget.live import Retargeter
+    def _convert_observed(self, figure: Figure | None, report: Report) -> list[Path]:
+        source, is_take = Path(self.source), self.out.suffix.lower() == take.SUFFIX
+        people = self.tracking.people if self.tracking.people > 1 else max(people_recorded(source), 1)
+        outs = [self.out] if people == 1 else [self.out.with_stem(f"{self.out.stem}-{n + 1}") for n in range(people)]
+        for out in () if is_take else outs:
+            _check_arguments(self.source, out, self.rate_hz)
+        seen = read_everyone(source, replace(self.tracking, people=people), self.say, partial(report, "Reading"))
+        frames: Iterable[Everyone] = _with_somebody(seen, self.source, report)
         from retarget.whole_take import solve_performance
 
-        solution = None
-        if self.preview:
-            from hanim_live.preview import write_preview
+        places, solutions = [0], []
+        if self.preview or (people > 1 and not is_take):
+            frames = list(frames)
+            tracks = {
+                place: track
+                for place, track in enumerate(zip(*frames, strict=True))
+                if any(observation.has_person for observation in track)
+            }
+            places, solutions = list(tracks), [solve_performance(t, causal=self.causal) for t in tracks.values()]
+            if self.preview:
+                from hanim_live.preview import write_preview
 
-            observations = list(observations)
-            solution = solve_performance(observations, causal=self.causal)
-            report("Drawing the preview", None)
-            video = Path(self.source) if is_video(Path(self.source)) else None
-            write_preview(solution, observations, video, self.preview)
-        if self.out.suffix.lower() == take.SUFFIX:
-            step = Retargeter(loa=DEFAULT_LOA if self.loa is None else self.loa).step
-            take.write_take(((observation, step(observation)) for observation in observations), self.out)
-        else:
-            motion = self._on_figure((solution or solve_performance(observations, causal=self.causal)).motion, figure)
+                report("Drawing the preview", None)
+                write_preview(solutions, list(tracks.values()), source if is_video(source) else None, self.preview)
+        if is_take:
+            take.write_take(self._posed(frames), self.out)
+            return [self.out]
+        solutions = solutions or [solve_performance((first for first, *_ in frames), causal=self.causal)]
+        shifts = shifts_m(solutions)
+        for place, shift_m in zip(places, shifts, strict=True):
+            motion = self._on_figure(solutions.pop(0).motion, figure)
             report("Writing", None)
-            self._write(motion, figure)
+            self._write(replace(motion, translations_m=motion.translations_m + shift_m), figure, outs[place])
+        return [outs[place] for place in places]
+
+    def _posed(self, frames: Iterable[Everyone]) -> Iterator[tuple[Observation, Pose]]:
+        """With the live solver's poses. The first place's track starts at once, and another when somebody is in it."""
+        from retarget.live import Retargeter
+
+        solvers: dict[int, Retargeter] = {}
+        for observation in chain.from_iterable(frames):
+            if observation.person not in solvers and (observation.has_person or not observation.person):
+                solvers[observation.person] = Retargeter(loa=DEFAULT_LOA if self.loa is None else self.loa)
+            if solver := solvers.get(observation.person):
+                yield observation, solver.step(observation)
 
     def _on_figure(self, motion: Motion, figure: Figure | None) -> Motion:
         from retarget.whole_take import on_figure
 
         return on_figure(motion, figure.skeleton if figure else None, DEFAULT_LOA if self.loa is None else self.loa)
 
-    def _write(self, motion: Motion, figure: Figure | None) -> None:
+    def _write(self, motion: Motion, figure: Figure | None, out: Path) -> None:
         shows_skeleton, options = self.shows_skeleton, self.exporting
-        write_motion(motion, self.out, self.rate_hz, figure=figure, shows_skeleton=shows_skeleton, options=options)
+        write_motion(motion, out, self.rate_hz, figure=figure, shows_skeleton=shows_skeleton, options=options)
 
 
 def _check_arguments(source: str, out: Path, fps: float | None) -> None:
@@ -152,13 +187,14 @@ def _check_preview(source: str, preview: Path) -> None:
         raise HanimLiveError(f"{preview} is the input, which is never overwritten. Choose another name.")
 
 
-def _with_somebody(observations: Iterable[Observation], source: str, report: Report) -> Iterator[Observation]:
-    """Pass observations on, and raise at their end if nobody was in any."""
+def _with_somebody(frames: Iterable[Everyone], source: str, report: Report) -> Iterator[Everyone]:
+    """Pass frames on, and raise at their end if nobody was in any."""
     has_person = has_parts = False
-    for observation in observations:
-        has_person = has_person or observation.has_person
-        has_parts = has_parts or observation.face is not None or any(hand is not None for hand in observation.hands)
-        yield observation
+    for everyone in frames:
+        for seen in everyone:
+            has_person = has_person or seen.has_person
+            has_parts = has_parts or seen.face is not None or any(hand is not None for hand in seen.hands)
+        yield everyone
     if not has_person:
         raise HanimLiveError(f"Nobody was found in {source}. Use a recording with a person in clear view, well lit.")
     from retarget.live import is_compiled

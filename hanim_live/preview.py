@@ -1,8 +1,9 @@
-"""A video that shows the solved skeleton over its input, and on the stage from the front and the side."""
+"""A video that shows the solved skeletons over their input, and on the stage from the front and the side."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from capture.native import loading_native_libraries
 from capture.video_file import VideoFile
 from formats.atomic import atomic_write
 from hanim_live.export import usual_rate_hz
+from hanim_live.shared_space import shifts_m
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
@@ -24,6 +26,7 @@ with loading_native_libraries():
 HEIGHT_PX, STAGE_WIDTH_PX = 540, 360
 STAGE_PX_PER_M, FLOOR_PX = 205, 500
 FLOOR_MARK_M = 0.25
+MARGIN_M = 0.85  # Beside the outermost roots.
 DEPTH_SENSOR_CAMERA = Camera(540, HEIGHT_PX, 430.0)  # About what a Kinect sees.
 
 # Blue, green, red.
@@ -39,11 +42,24 @@ SIDE_COLOURS, MIDDLE_COLOUR = {"l_": (60, 140, 255), "r_": (255, 180, 60)}, (120
 Projection = Callable[[Floats], Floats]  # From (points, 3) on the stage to (points, 2) pixels.
 
 
-def write_preview(solution: Solution, observations: list[Observation], video: Path | None, out: Path) -> None:
-    """`video` is the file that the observations were tracked in, if they were."""
-    motion, seen_at = solution.motion, {observation.time_s: observation for observation in reversed(observations)}
+class _Person(NamedTuple):
+    pose: Pose
+    seen: Observation
+    sensor_turn: Floats
+    sensor_m: Floats
+    shift_m: Floats  # From their own stage to the one that all share.
+
+
+def write_preview(
+    solutions: Sequence[Solution], tracks: Sequence[Sequence[Observation]], video: Path | None, out: Path
+) -> None:
+    """A solution and a track for each person, all at the same times. `video` is what they were tracked in, if any."""
+    motion, shifts = solutions[0].motion, shifts_m(solutions)
+    seen_at = [{observation.time_s: observation for observation in reversed(track)} for track in tracks]
+    roots_m = [solution.motion.translations_m + shift_m for solution, shift_m in zip(solutions, shifts, strict=True)]
+    px_per_m = min(STAGE_PX_PER_M, STAGE_WIDTH_PX / (np.ptp(roots_m, axis=0).max() + 2 * MARGIN_M))
     rate_hz = usual_rate_hz(motion.times_s) if len(motion) > 1 else 1.0
-    camera = observations[0].camera or DEPTH_SENSOR_CAMERA
+    camera = tracks[0][0].camera or DEPTH_SENSOR_CAMERA
     view_px = 2 * round(HEIGHT_PX * camera.width_px / camera.height_px / 2), HEIGHT_PX
     with atomic_write(out, ".part.mp4") as temporary:  # OpenCV picks the container by the name.
         size_px = view_px[0] + 2 * STAGE_WIDTH_PX, HEIGHT_PX
@@ -53,8 +69,17 @@ def write_preview(solution: Solution, observations: list[Observation], video: Pa
         written = 0
         try:
             for frame, picture in enumerate(_pictures(video, motion.times_s, view_px)):
-                sensor = solution.sensor_turns[frame], solution.sensor_positions_m[frame]
-                panels = _panels(picture, motion.pose(frame), seen_at[motion.times_s[frame]], *sensor)
+                people = [
+                    _Person(
+                        solution.motion.pose(frame),
+                        by_time[motion.times_s[frame]],
+                        solution.sensor_turns[frame],
+                        solution.sensor_positions_m[frame],
+                        shift_m[frame],
+                    )
+                    for solution, by_time, shift_m in zip(solutions, seen_at, shifts, strict=True)
+                ]
+                panels = _panels(picture, people, px_per_m)
                 until_s = motion.times_s[frame + 1] if frame + 1 < len(motion) else motion.times_s[frame] + 1 / rate_hz
                 while written < round((until_s - motion.times_s[0]) * rate_hz):
                     writer.write(panels)
@@ -78,7 +103,24 @@ def _pictures(video: Path | None, times_s: Floats, size_px: tuple[int, int]) -> 
                 yield np.asarray(cv2.resize(picture, size_px, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _panels(picture: Picture, pose: Pose, seen: Observation, sensor_turn: Floats, sensor_m: Floats) -> Picture:
+def _panels(picture: Picture, people: list[_Person], px_per_m: float) -> Picture:
+    roots_m = np.array([person.pose.translation_m + person.shift_m for person in people])
+    middle_m = (roots_m.min(axis=0) + roots_m.max(axis=0)) / 2
+    views = {name: _stage_view(axis, middle_m[axis], px_per_m) for name, axis in (("front", 0), ("side", 2))}
+    for person in people:
+        if person.pose.measured or len(people) == 1:
+            _draw_person(picture, list(views.values()), person, is_numbered=len(people) > 1)
+    is_measured = any(person.pose.measured for person in people)
+    _label(picture, f"{people[0].pose.time_s:.2f} s" + ("" if is_measured else ", filled in"))
+    for name, (panel, _) in views.items():
+        _label(panel, name)
+    return np.hstack([picture, *(panel for panel, _ in views.values())])
+
+
+def _draw_person(
+    picture: Picture, views: list[tuple[Picture, Projection]], person: _Person, *, is_numbered: bool
+) -> None:
+    pose, seen, sensor_turn, sensor_m, shift_m = person
     camera = seen.camera or DEPTH_SENSOR_CAMERA
     scale = np.array(picture.shape[1::-1]) / (camera.width_px, camera.height_px)
     joints_m = pose.joint_positions_m()
@@ -97,29 +139,27 @@ def _panels(picture: Picture, pose: Pose, seen: Observation, sensor_turn: Floats
             rotations.about((0, 1, 0), np.arctan2(x, z)), rotations.about((1, 0, 0), -np.arctan2(y, np.hypot(x, z)))
         )
         seen_m = rotations.rotate(rotations.multiply(sensor_turn, to_ray), seen.positions_m) + joints_m[0]
-    _draw_input(picture, seen, seen.pixels * scale if seen.camera else from_sensor(seen_m))
-    _draw_pose(picture, pose, from_sensor(joints_m))
-    _label(picture, f"{pose.time_s:.2f} s" + ("" if pose.measured else ", filled in"))
-    panels = [picture]
-    for name, axis in ("front", 0), ("side", 2):
-        panel, project = _stage_view(axis, joints_m[0, axis])
-        _draw_input(panel, seen, project(seen_m))
-        _draw_pose(panel, pose, project(joints_m))
-        _label(panel, name)
-        panels.append(panel)
-    return np.hstack(panels)
+    drawings = [(picture, seen.pixels * scale if seen.camera else from_sensor(seen_m), from_sensor(joints_m))]
+    drawings += [(panel, project(seen_m + shift_m), project(joints_m + shift_m)) for panel, project in views]
+    for panel, seen_px, joints_px in drawings:
+        _draw_input(panel, seen, seen_px)
+        _draw_pose(panel, pose, joints_px)
+        if is_numbered:
+            top_px = joints_px[pose.skeleton.names.index("skullbase")].clip(-1e5, 1e5) - (6, 30)
+            _label(panel, str(seen.person + 1), top_px.astype(int).tolist())
 
 
-def _stage_view(axis: int, middle_m: float) -> tuple[Picture, Projection]:
-    """The view follows the root, so marks on the floor show travel and any sliding."""
+def _stage_view(axis: int, middle_m: float, px_per_m: float) -> tuple[Picture, Projection]:
+    """The view follows the roots, so marks on the floor show travel and any sliding."""
 
     def project(points_m: Floats) -> Floats:
         across, up = points_m[:, axis] - middle_m, points_m[:, 1]
-        return np.stack([STAGE_WIDTH_PX / 2 + across * STAGE_PX_PER_M, FLOOR_PX - up * STAGE_PX_PER_M], axis=-1)
+        return np.stack([STAGE_WIDTH_PX / 2 + across * px_per_m, FLOOR_PX - up * px_per_m], axis=-1)
 
     panel = _blank(STAGE_WIDTH_PX)
     panel[FLOOR_PX], panel[:, 0] = FLOOR, FLOOR
-    marks_m = np.outer(round(middle_m / FLOOR_MARK_M) + np.arange(-4, 5), np.eye(3)[axis]) * FLOOR_MARK_M
+    reach = min(round(STAGE_WIDTH_PX / 2 / px_per_m / FLOOR_MARK_M), STAGE_WIDTH_PX)
+    marks_m = np.outer(round(middle_m / FLOOR_MARK_M) + np.arange(-reach, reach + 1), np.eye(3)[axis]) * FLOOR_MARK_M
     for mark in project(marks_m):
         _line(panel, mark, np.add(mark, (0, 12)), FLOOR, 1)
     return panel, project
@@ -150,5 +190,5 @@ def _line(panel: Picture, start: Floats, end: Floats, colour: tuple[int, int, in
         cv2.line(panel, first, second, colour, width_px, cv2.LINE_AA, 4)
 
 
-def _label(panel: Picture, text: str) -> None:
-    cv2.putText(panel, text, (10, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.55, INPUT, 1, cv2.LINE_AA)
+def _label(panel: Picture, text: str, corner_px: Sequence[int] = (10, 24)) -> None:
+    cv2.putText(panel, text, corner_px, cv2.FONT_HERSHEY_SIMPLEX, 0.55, INPUT, 1, cv2.LINE_AA)

@@ -1,8 +1,11 @@
 """Tells a file's kind by its content, and reads it frame by frame."""
 
+import heapq
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import groupby, starmap
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,43 +33,84 @@ class Cue(NamedTuple):
 def read_file(
     path: Path, tracking: Tracking, say: Callable[[str], None], on_progress: OnProgress = lambda _: None
 ) -> Iterator[Observation]:
-    """Every observation of a file. `say` hears each note once, and `on_progress` the share read so far."""
+    """The first person's every observation. `say` hears each note once, and `on_progress` the share read so far."""
+    with closing(read_everyone(path, tracking, say, on_progress)) as frames:
+        yield from (first for first, *_ in frames)
+
+
+def read_everyone(
+    path: Path, tracking: Tracking, say: Callable[[str], None], on_progress: OnProgress = lambda _: None
+) -> Generator[tuple[Observation, ...]]:
+    """As `read_file`, with an observation for each of `tracking.people` places in every frame."""
     with closing(read_cues(path, tracking, on_progress)) as cues:
-        yield from observations_of((cue.see(None) for cue in cues), say)
+        yield from (frame.everyone for frame in _noted((cue.see(None) for cue in cues), say))
 
 
 def observations_of(frames: Iterable[Frame | None], say: Callable[[str], None]) -> Iterator[Observation]:
+    return (frame.observation for frame in _noted(frames, say))
+
+
+def _noted(frames: Iterable[Frame | None], say: Callable[[str], None]) -> Iterator[Frame]:
     said: tuple[str, ...] = ()
     for frame in filter(None, frames):
-        if frame.observation.has_person:  # A file with nobody in it gets that one line only.
+        if any(seen.has_person for seen in frame.everyone):  # A file with nobody in it gets that one line only.
             for note in frame.notes:
                 if note not in said:
                     say(note)
             said = frame.notes
-        yield frame.observation
+        yield frame
 
 
 def read_cues(path: Path, tracking: Tracking, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
     """At least one cue, or HanimLiveError. Files are told apart by their content."""
     head = _head(path)
+    reader = _skeleton_reader(head)
+    if tracking.layout and not reader:
+        raise HanimLiveError(f"{path} is not a table of joints. Leave out --layout.")
     if take.is_take(head):
-        observations = take.read_observations(path, on_progress)
-    elif reader := _skeleton_reader(head):
-        observations = read_skeletons(path, reader, on_progress)
+        frames = _take_frames(path, tracking.people, on_progress)
+    elif reader:
+        frames = read_skeletons(path, reader, tracking, on_progress)
     else:
         yield from _video_cues(path, tracking, on_progress)
         return
-    observation = None
-    for observation in observations:
-        yield Cue(observation.time_s, partial(_recorded, observation, tracking), is_costly=False)
-    if observation is None:
+    frame = None
+    for frame in frames:
+        yield Cue(frame.observation.time_s, partial(_recorded, frame, tracking), is_costly=False)
+    if frame is None:
         raise HanimLiveError(f"{path} has no frames. Record it again.")
 
 
-def _recorded(observation: Observation, tracking: Tracking, _idle_s: float | None) -> Frame:
-    observation.hands = observation.hands if tracking.hands else (None, None)
-    observation.face = observation.face if tracking.face else None
-    return Frame(observation, None, 0.0)
+def people_recorded(path: Path) -> int:
+    """How many people a take holds. 0 for any other file."""
+    return len(take.people_in(path)) if path.is_file() and take.is_take_file(path) else 0
+
+
+def _take_frames(path: Path, people: int, on_progress: OnProgress) -> Iterator[Frame]:
+    """Tracks may start late, end early or have holes."""
+
+    def track(place: int, person: int) -> Iterator[Observation]:
+        for observation in take.read_observations(path, None if place else on_progress, person=person):
+            observation.person = place
+            yield observation
+
+    merged = heapq.merge(*starmap(track, enumerate(take.people_in(path)[:people])), key=attrgetter("time_s"))
+    for time_s, together in groupby(merged, attrgetter("time_s")):
+        seen: dict[int, Observation] = {}
+        for one in together:
+            seen.setdefault(one.person, one)
+        first, *others = (
+            seen.get(place) or Observation.of(time_s, one.layout, camera=one.camera, person=place)
+            for place in range(people)
+        )
+        yield Frame(first, None, 0.0, others=tuple(others))
+
+
+def _recorded(frame: Frame, tracking: Tracking, _idle_s: float | None) -> Frame:
+    for observation in frame.everyone:
+        observation.hands = observation.hands if tracking.hands else (None, None)
+        observation.face = observation.face if tracking.face else None
+    return frame
 
 
 def is_video(path: Path) -> bool:

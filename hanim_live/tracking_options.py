@@ -11,4 +11,6 @@ Models = Annotated[
     Path | None, typer.Option(metavar="DIR", help="A folder with face_landmarker.task, in place of its download.")
 ]
 People = Annotated[int, typer.Option(min=1, max=6, metavar="N", help="Follow up to N people, each with a figure.")]
-Layout = Annotated[Path | None, typer.Option(metavar="FILE", help="A layout file for a table of joints.")]
+Layout = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="How a table of joints is laid out: a TOML file or a built-in name.")
+]

@@ -1,0 +1,79 @@
+"""What programs call the joints, and the columns that hold them."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2, Layout
+
+_MIDDLE = {
+    "pelvis": "spinebase hipcenter hipcentre centerhip hips hip midhip root waist",
+    "spine": "spinemid midspine spinenavel spinenaval torso",
+    "chest": "spinechest",
+    "shoulder_center": "spineshoulder shouldercentre centershoulder shoulderspine",
+    **dict.fromkeys(("neck", "head", "nose"), ""),
+}
+_SIDED = {
+    "clavicle": "collar",
+    "arm": "upperarm",  # A rig that names bones has this at the shoulder joint, and its "shoulder" at the collar.
+    "elbow": "forearm lowerarm",
+    "hand_tip": "fingertip",
+    "hip": "upleg upperleg thigh",
+    "knee": "leg lowerleg shin calf",
+    "toe": "toes toebase footindex bigtoe",
+    **dict.fromkeys(("shoulder", "wrist", "hand", "thumb", "ankle", "foot", "eye", "ear"), ""),
+}
+_POINTS = {
+    **{word: point for point, words in _MIDDLE.items() for word in (point.replace("_", ""), *words.split())},
+    **{
+        name: f"{side[0]}_{point}"
+        for point, words in _SIDED.items()
+        for word in (point.replace("_", ""), *words.split())
+        for side in ("l", "left", "r", "right")
+        for name in (side + word, word + side)
+    },
+}
+_NOISE = re.compile(r"k4abt|nui|mixamorig|joint(type|s)?|skeleton|position|pos|camera|world|crd|coord|3d")
+_FIELDS = {
+    **{axis: axis for axis in "xyz"},
+    **dict.fromkeys(("trackingstate", "state", "status", "tracked"), "state"),
+    **dict.fromkeys(("confidencelevel", "confidence", "conf", "visibility", "score"), "confidence"),
+}
+_UNIT = re.compile(r"[\s_(\[]+(m|cm|mm|in)[)\]]?\s*$")
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def split_heading(heading: str) -> list[tuple[str, str]]:
+    """The ways to take it as a joint's name and one of x, y, z, state and confidence. The name may be empty."""
+    heading = re.sub(r"\[([012])\]$", lambda index: "xyz"[int(index[1])], _UNIT.sub("", heading.lower()))
+    name = _NOISE.sub("", plain(heading))
+    at_end = [(name.removesuffix(word), field) for word, field in _FIELDS.items() if name.endswith(word)]
+    return at_end + [(name.removeprefix(word), field) for word, field in _FIELDS.items() if name.startswith(word)]
+
+
+def point_named(name: str, renamed: Mapping[str, str]) -> str:
+    """Empty if the name is not known."""
+    name = _NOISE.sub("", plain(name))
+    name = next(
+        (_NOISE.sub("", plain(new)) for old, new in renamed.items() if _NOISE.sub("", plain(old)) == name), name
+    )
+    return _POINTS.get(name, "")
+
+
+def points_named(names: Sequence[str], renamed: Mapping[str, str]) -> tuple[Layout, list[str]]:
+    """The sensor whose points suit one table's names best, and the point that each name means there, or ""."""
+    points = [point_named(name, renamed) for name in names]
+    for side in "l_", "r_":
+        means = {"toe": "foot", "arm": "shoulder"}
+        means |= {"shoulder": "clavicle"} if f"{side}arm" in points else {}
+        if {f"{side}elbow", f"{side}wrist"} & {*points} == {f"{side}elbow"}:  # Short lists end a limb at its hand.
+            means["hand"] = "wrist"
+        if {f"{side}knee", f"{side}ankle"} & {*points} == {f"{side}knee"}:
+            means["foot"] = "ankle"
+        points = [side + means.get(point[2:], point[2:]) if point.startswith(side) else point for point in points]
+    is_v1 = any(plain(name).endswith(("hipcenter", "shouldercenter")) for name in names)
+    layouts = (KINECT_V1, KINECT_V2, AZURE_KINECT) if is_v1 else (KINECT_V2, AZURE_KINECT)
+    layout = max(layouts, key=lambda layout: len({*points} & {*layout.points}))
+    return layout, [point if point in layout.points else "" for point in points]
