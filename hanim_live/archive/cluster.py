@@ -55,7 +55,9 @@ def on_cluster(jobs: Iterator[Job], client: Any, say: Callable[[str], None]) -> 
             if not in_hand:
                 break
             future = next(ended)
-            yield in_hand.pop(future), _outcome(future)
+            job, outcome = in_hand.pop(future), _outcome(future)
+            future.release()  # Or Dask would do it again if its worker were lost.
+            yield job, outcome
     except (CancelledError, OSError) as error:
         raise HanimLiveError("The cluster was lost. Run the same command again to go on from here.") from error
     with suppress(OSError):

@@ -53,10 +53,8 @@ class Ledger:
 
     def owns(self, name: Path) -> bool:
         """Whether `convert` wrote the file, perhaps as one of several people's."""
-        if name in self.entries:
-            return True
-        entry = self.entries.get(name.with_name(re.sub(r"-\d(?=\.\w+$)", "", name.name)))
-        return entry is not None and (entry.people > 1 or name.name in entry.sizes)
+        unnumbered = name.with_name(re.sub(r"-\d(?=\.\w+$)", "", name.name) or name.name)
+        return any(name.name in self.entries[each].sizes for each in (name, unnumbered) if each in self.entries)
 
     def close(self) -> None:
         self._database.close()

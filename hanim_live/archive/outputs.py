@@ -36,6 +36,7 @@ class Outputs:
         self.folder, self._root, self._suffix, self._recipe = folder, folder.resolve(), suffix, recipe
         self._ledger = Ledger(folder)
         self._ledgers: dict[Path, Ledger | None] = {self._root: self._ledger}
+        self._written_in = {name.parent for name, entry in self._ledger.entries.items() if entry.people}
         self._tidy()
 
     def is_ours(self, path: Path, start: Path) -> bool:
@@ -87,11 +88,12 @@ class Outputs:
 
     def in_the_way(self, name: Path, people: int) -> Path | None:
         """A file that converting would replace, and that `convert` did not write."""
-        names = [_numbered(name, n + 1) for n in range(people)] if people > 1 and self._suffix != ".take" else [name]
-        return next((self.folder / n for n in names if (self.folder / n).exists() and not self._ledger.owns(n)), None)
+        others = (self.folder / each for each in self._files(name, people) if not self._ledger.owns(each))
+        return next(filter(os.path.lexists, others), None)
 
     def begin(self, name: Path, source: Path, people: int) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        self._written_in.add(name.parent)
         before = self._ledger.entries.get(name)
         self._ledger.record(name, Entry(self._source(source), "", before.sizes if before else {}, people=people))
 
@@ -107,16 +109,20 @@ class Outputs:
 
     def _tidy(self) -> None:
         """After work that failed or was cut off, only the names of whole files stay claimed."""
-        unfinished = {name: entry for name, entry in self._ledger.entries.items() if entry.people}
-        for folder in {name.parent for name in unfinished}:
+        for folder in self._written_in:
             remove_leftovers(self.folder / folder)
+        unfinished = {name: entry for name, entry in self._ledger.entries.items() if entry.people}
         for name, entry in unfinished.items():
-            names = [name, *(_numbered(name, n + 1) for n in range(entry.people) if entry.people > 1)]
+            names = self._files(name, entry.people)
             sizes = entry.sizes | {each.name: 0 for each in names if os.path.isfile(self.folder / each)}
             if sizes:
                 self._ledger.record(name, Entry(entry.source, "", sizes))
             else:
                 self._ledger.forget(name)
+
+    def _files(self, name: Path, people: int) -> list[Path]:
+        """One take holds everybody."""
+        return [_numbered(name, n + 1) for n in range(people)] if people > 1 and name.suffix != ".take" else [name]
 
     def _ledger_in(self, folder: Path) -> Ledger | None:
         if folder not in self._ledgers:

@@ -29,7 +29,8 @@ def wait_for_the_stall():
 @pytest.fixture
 def cluster(make):
     distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
+    on_loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **on_loopback) as local:
         yield local
 
 
