@@ -23,7 +23,7 @@ SPANS = {
     for side in "lr"
     for start, end, length_m, factor in [span.replace("*", side).split()]
 }
-PLAUSIBLE = 2.0  # The greatest misfit of a person.
+PLAUSIBLE = 1.8  # The greatest misfit of a person.
 NEAREST_M = 0.4  # No depth sensor sees what is nearer.
 CLEAR_FRONT_M = 0.02
 

@@ -1,14 +1,15 @@
 """Sends poses in the Virtual Motion Capture protocol, which VTuber programs receive."""
 
 import socket
+import struct
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Literal
 from urllib.parse import urlsplit
 
 import numpy as np
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
-from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import build_msg
 
 from humanoid import rotations, vrm
@@ -23,7 +24,7 @@ from humanoid.skeleton import Skeleton
 Shapes = Literal["both", "arkit", "presets"]
 
 MAX_PACKET_BYTES = 1400  # A larger one is split on the way, and lost whole if any piece is.
-_BUNDLE_HEADER_BYTES, _SIZE_BYTES = 16, 4
+_EMPTY_BUNDLE = OscBundleBuilder(IMMEDIATELY).build().dgram
 _JOINTS = {f"mixamorig:{name}": joint for joint, name in MIXAMO_NAMES.items()}
 
 
@@ -35,16 +36,15 @@ class VmcEncoder:
         self._t_poses: dict[tuple[str, ...], vrm.TPose] = {}  # Learned proportions change no bone's direction.
 
     def packets(self, pose: Pose) -> list[bytes]:
-        bundles, room_bytes = list[OscBundleBuilder](), 0
+        bundles = [_EMPTY_BUNDLE]
         for message in self._messages(pose):
-            if _SIZE_BYTES + message.size > room_bytes:
-                bundles.append(OscBundleBuilder(IMMEDIATELY))
-                room_bytes = MAX_PACKET_BYTES - _BUNDLE_HEADER_BYTES
-            bundles[-1].add_content(message)
-            room_bytes -= _SIZE_BYTES + message.size
-        return [bundle.build().dgram for bundle in bundles]
+            element = len(message).to_bytes(4) + message
+            if len(bundles[-1]) + len(element) > MAX_PACKET_BYTES:
+                bundles.append(_EMPTY_BUNDLE)
+            bundles[-1] += element
+        return bundles
 
-    def _messages(self, pose: Pose) -> Iterator[OscMessage]:
+    def _messages(self, pose: Pose) -> Iterator[bytes]:
         yield _transform("Root", "root", np.zeros(3), rotations.identity())
         for joint, shift_m, turn in self._bones(pose):
             yield _transform("Bone", vrm.BONES[joint], shift_m, turn)
@@ -52,10 +52,10 @@ class VmcEncoder:
             arkit = {} if self._shapes == "presets" else vrm.perfect_sync_shapes(pose.expressions)
             presets = {} if self._shapes == "arkit" else vrm.preset_shapes(pose.expressions)
             for name, weight in (arkit | presets).items():
-                yield build_msg("/VMC/Ext/Blend/Val", [name, weight])
-            yield build_msg("/VMC/Ext/Blend/Apply", [])
-        yield build_msg("/VMC/Ext/OK", [1])
-        yield build_msg("/VMC/Ext/T", [float(pose.time_s)])
+                yield _named("/VMC/Ext/Blend/Val", name, weight)
+            yield build_msg("/VMC/Ext/Blend/Apply", []).dgram
+        yield build_msg("/VMC/Ext/OK", [1]).dgram
+        yield build_msg("/VMC/Ext/T", [float(pose.time_s)]).dgram
 
     def _bones(self, pose: Pose) -> Iterator[tuple[str, Floats, Floats]]:
         """Each joint that has a bone, with its place and turn in its parent's space."""
@@ -78,9 +78,19 @@ class VmcEncoder:
             yield eye, np.subtract(JOINTS[eye].center_m, JOINTS["skullbase"].center_m), turn
 
 
-def _transform(kind: str, name: str, shift_m: Floats, turn: Floats) -> OscMessage:
+def _transform(kind: str, name: str, shift_m: Floats, turn: Floats) -> bytes:
     numbers = [*(shift_m * vrm.UNITY_POSITION).tolist(), *(turn * vrm.UNITY_TURN).tolist()]
-    return build_msg(f"/VMC/Ext/{kind}/Pos", [name, *numbers])
+    return _named(f"/VMC/Ext/{kind}/Pos", name, *numbers)
+
+
+def _named(address: str, name: str, *numbers: float) -> bytes:
+    return _head(address, name, len(numbers)) + struct.pack(f">{len(numbers)}f", *numbers)
+
+
+@cache
+def _head(address: str, name: str, count: int) -> bytes:
+    """A message up to its numbers. Building every message afresh would take longer than solving the pose."""
+    return build_msg(address, [name, *[0.0] * count]).dgram[: -4 * count]
 
 
 class VmcSender:
