@@ -14,6 +14,7 @@ class Tracking:
     models: Path | None = None  # A folder with the face model, in place of the download.
     people: int = 1  # The most to follow.
     layout: Path | None = None  # A file that says how a table of joints is laid out.
+    rate_hz: float | None = None  # Of frames that come without times.
 
 
 EVERYTHING = Tracking()

@@ -1,6 +1,6 @@
 """The body points that each kind of sensor reports, in the order that it reports them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -9,14 +9,19 @@ class Layout:
     points: tuple[str, ...]  # `l_` and `r_` are the person's own left and right.
     bones: tuple[tuple[int, int], ...]  # Pairs of points to join when drawing.
     hip_centered: bool = False  # The 3D points are relative to the hips, so only the picture shows travel.
+    is_surveyed: bool = False  # The points have a place in a room, which the figure keeps. See `VIEWPOINT_M`.
 
 
-def _layout(name: str, points: str, chains: str, *, hip_centered: bool = False) -> Layout:
+# A surveyed room has no one sensor, so its points are given as a level sensor here would see them.
+VIEWPOINT_M = (0.0, 1.0, 5.0)
+
+
+def _layout(name: str, points: str, chains: str, *, hip_centered: bool = False, is_surveyed: bool = False) -> Layout:
     """`chains` is a comma-separated list of paths to draw; `*_` in a path stands for both sides."""
     names = tuple(points.split())
     paths = [[names.index(n) for n in chain.replace("*", side).split()] for chain in chains.split(",") for side in "lr"]
     bones = dict.fromkeys((path[i], path[i + 1]) for path in paths for i in range(len(path) - 1))
-    return Layout(name, names, tuple(bones), hip_centered)
+    return Layout(name, names, tuple(bones), hip_centered, is_surveyed)
 
 
 _KINECT_LIMBS = """l_shoulder l_elbow l_wrist l_hand r_shoulder r_elbow r_wrist r_hand
@@ -51,4 +56,40 @@ MEDIAPIPE_POSE = _layout(
     hip_centered=True,
 )
 
-LAYOUTS = {layout.name: layout for layout in (KINECT_V1, KINECT_V2, AZURE_KINECT, MEDIAPIPE_POSE)}
+
+def _both_sides(points: str) -> str:
+    return " ".join(f"{side}_{point}" for point in points.split() for side in "lr")
+
+
+# Points in a picture alone. OpenPose's models differ in order and in what else they have.
+OPENPOSE = _layout(
+    "openpose",
+    "nose " + _both_sides("eye ear shoulder elbow wrist hip knee ankle heel toe"),
+    """nose *_eye *_ear, l_shoulder r_shoulder, l_hip r_hip, *_shoulder *_elbow *_wrist,
+    *_shoulder *_hip *_knee *_ankle *_heel *_toe *_ankle""",
+    hip_centered=True,
+)
+# Joint centres and directions that are worked out from optical markers, and H-Anim's sites that markers were put on.
+MARKERS = _layout(
+    "markers",
+    "nose pelvis_front pelvis_back skull_vertex cervicale suprasternale substernale spine_1_middle_back "
+    + _both_sides(
+        """ear shoulder elbow wrist hand hip knee ankle foot acromion humeral_lateral_epicondyle
+        humeral_medial_epicondyle radial_styloid ulnar_styloid asis psis trochanterion femoral_lateral_epicondyle
+        femoral_medial_epicondyle lateral_malleolus medial_malleolus calcaneus_posterior metatarsal_phalanx_1
+        metatarsal_phalanx_5 tarsal_distal_phalanx_2"""
+    ),
+    """nose *_ear, l_shoulder r_shoulder, l_hip r_hip, *_shoulder *_elbow *_wrist *_hand, l_asis r_asis,
+    *_shoulder *_hip *_knee *_ankle *_calcaneus_posterior *_foot *_ankle, *_radial_styloid *_ulnar_styloid""",
+    is_surveyed=True,
+)
+# What several cameras make of each one's points.
+TRIANGULATED = {
+    layout: replace(layout, name=f"{layout.name}_triangulated", hip_centered=False, is_surveyed=True)
+    for layout in (MEDIAPIPE_POSE, OPENPOSE)
+}
+
+LAYOUTS = {
+    layout.name: layout
+    for layout in (KINECT_V1, KINECT_V2, AZURE_KINECT, MEDIAPIPE_POSE, OPENPOSE, MARKERS, *TRIANGULATED.values())
+}

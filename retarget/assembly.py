@@ -9,7 +9,7 @@ import numpy as np
 from humanoid import rotations
 from humanoid.errors import HanimLiveError
 from humanoid.joints import JOINTS, opposite
-from humanoid.layouts import Layout
+from humanoid.layouts import VIEWPOINT_M, Layout
 from retarget import anatomy, markers
 from retarget.anatomy import CLAVICLE, FOOT, LINKS, SIDE_STEP, THIGH, UPPER_ARM, link_of
 from retarget.compiled import records
@@ -39,7 +39,9 @@ def _template(layout: Layout) -> Any:
     rig["tuning"], rig["sees_backs"], rig["hip_centered"] = sensor.tuning, sensor.sees_backs, layout.hip_centered
     rig["size"], rig["step_s"], rig["time_s"], rig["stage"]["sensor_turn"] = 1.0, 1 / 30, math.nan, IDENTITY
     rig["lost_s"], rig["jitter_m"] = math.inf, _FIRST_JITTER_M
-    rig["stage"]["sensor_position"] = 0.0, _FAR_ABOVE_M, 0.0
+    stage, (x_m, y_m, z_m), is_known = rig["stage"], VIEWPOINT_M, sensor.tuning.is_stage_known
+    stage["keeps_place"], stage["is_placed"] = layout.is_surveyed, is_known
+    stage["sensor_position"] = x_m, y_m if is_known else _FAR_ABOVE_M, z_m * layout.is_surveyed
     _fill_links(rig)
     _fill_unknowns(rig["unknowns"], sensor.tuning)
     _fill_markers(rig, plans, layout, sensor.tuning)

@@ -6,7 +6,8 @@ Tables give the left side of the standard figure; the right is its mirror image.
 from typing import NamedTuple
 
 from humanoid import layouts
-from humanoid.joints import opposite
+from humanoid.joints import JOINTS, opposite
+from humanoid.sites import SITES
 from retarget import tuning
 from retarget.anatomy import ANKLE_HEIGHT_M, BALL, HEEL_BACK_M, Triple
 
@@ -65,6 +66,39 @@ _FINGERS = (
 _SPINE = MarkerPlan("spine", "vl1", (0.0, 0.0, 0.015), 0.02, _PROFILE)
 _NECK = MarkerPlan("neck", "vt1", (0.0, 0.03, 0.015), 0.02, _PROFILE)
 
+_HEEL = MarkerPlan("l_heel", "l_talocrural", (0.0, -0.05, -0.045), 0.01, after="l_ankle", ball_share=0.2)
+_TOE = MarkerPlan("l_toe", f"l_{BALL}", (0.0, -0.01, 0.028), 0.01, after="l_ankle", ball_share=2.0)
+_MEDIAPIPE = (
+    _CORE[SHOULDER]._replace(offset_m=(-0.004, -0.022, 0.0)),
+    _CORE[HIP]._replace(offset_m=(0.006, -0.006, 0.0)),
+    _HEEL,
+    _TOE,
+    _on_hand("l_pinky", (0.0, -0.07, -0.022), 0.02),
+    _on_hand("l_index", (0.0, -0.08, 0.018), 0.02),
+    _CORE[KNEE]._replace(offset_m=(0.0, 0.015, 0.0)),
+    _CORE[ANKLE]._replace(offset_m=(0.0, 0.012, 0.0)),
+    *_face(0.015),
+)
+_OPENPOSE = (_HEEL, _TOE._replace(offset_m=(0.0, -0.005, 0.02)), *_face(0.015))
+
+
+def _on_site(site: str, joint: str, loose_m: float, learns: Triple, after: str | None = None) -> MarkerPlan:
+    x, y, z = (a - b for a, b in zip(SITES[site].place_m, JOINTS[joint].center_m, strict=True))
+    return MarkerPlan(site, joint, (x, y, z), loose_m, learns, after)
+
+
+_SITES = (
+    MarkerPlan("pelvis_front", "humanoid_root", (0.0, 0.0, 0.1), 0.004),
+    MarkerPlan("pelvis_back", "humanoid_root", (0.0, 0.0, -0.1), 0.004),
+    *(_on_site(site, "vt10", 0.015, _PROFILE) for site in ("cervicale", "suprasternale", "substernale")),
+    _on_site("spine_1_middle_back", "vt10", 0.025, _PROFILE),
+    *(plan for plan in _face(0.015) if plan.point != "l_eye"),
+    _HAND,
+    *(_on_site(f"l_{bone}_styloid", "l_radiocarpal", 0.006, _NONE, "l_wrist") for bone in ("radial", "ulnar")),
+    _on_site("l_calcaneus_posterior", "l_talocrural", 0.008, _PROFILE, "l_ankle"),
+    *(_on_site(f"l_metatarsal_phalanx_{toe}", f"l_{BALL}", 0.015, _PROFILE, "l_ankle") for toe in (1, 5)),
+)
+
 
 class SensorPlan(NamedTuple):
     tuning: tuning.Tuning
@@ -94,20 +128,11 @@ SENSORS = {
             MarkerPlan("chest", "vt10", (0.0, 0.0, 0.025), 0.02, _PROFILE),
         ),
     ),
-    layouts.MEDIAPIPE_POSE.name: SensorPlan(
-        tuning.CAMERA,
-        (
-            _CORE[SHOULDER]._replace(offset_m=(-0.004, -0.022, 0.0)),
-            _CORE[HIP]._replace(offset_m=(0.006, -0.006, 0.0)),
-            MarkerPlan("l_heel", "l_talocrural", (0.0, -0.05, -0.045), 0.01, after="l_ankle", ball_share=0.2),
-            MarkerPlan("l_toe", f"l_{BALL}", (0.0, -0.01, 0.028), 0.01, after="l_ankle", ball_share=2.0),
-            _on_hand("l_pinky", (0.0, -0.07, -0.022), 0.02),
-            _on_hand("l_index", (0.0, -0.08, 0.018), 0.02),
-            _CORE[KNEE]._replace(offset_m=(0.0, 0.015, 0.0)),
-            _CORE[ANKLE]._replace(offset_m=(0.0, 0.012, 0.0)),
-            *_face(0.015),
-        ),
-    ),
+    layouts.MEDIAPIPE_POSE.name: SensorPlan(tuning.CAMERA, _MEDIAPIPE),
+    layouts.OPENPOSE.name: SensorPlan(tuning.PICTURE_ALONE, _OPENPOSE),
+    layouts.TRIANGULATED[layouts.MEDIAPIPE_POSE].name: SensorPlan(tuning.SEVERAL_CAMERAS, _MEDIAPIPE),
+    layouts.TRIANGULATED[layouts.OPENPOSE].name: SensorPlan(tuning.SEVERAL_CAMERAS, _OPENPOSE),
+    layouts.MARKERS.name: SensorPlan(tuning.OPTICAL_MARKERS, _SITES),
 }
 
 

@@ -186,6 +186,7 @@ class Stage:
     walking_sideways_s: float
     is_placed: bool
     is_tilt_known: bool
+    keeps_place: bool  # Whether the performer starts where the sensor has them, rather than at the origin.
 
 
 class Rig:

@@ -85,6 +85,8 @@ def _floor_error_m(rig: Rig) -> float:
 def learn_stage(rig: Rig) -> None:
     """Runs after the fit. The first call puts the performer at the origin, upright and on the floor."""
     stage, root = rig.stage, value(rig.links[ROOT].position)
+    if rig.tuning.is_stage_known:
+        return
     sees_hips = rig.links[ROOT].unseen_s <= HIDDEN_AFTER_S
     turned = IDENTITY if stage.is_tilt_known else learn_tilt(rig)
     if not stage.is_placed:
@@ -94,7 +96,7 @@ def learn_stage(rig: Rig) -> None:
             for side in range(2):
                 ball = rig.markers[BALL_OF_FOOT + side * SIDE_MARKERS]
                 height_m = max(height_m, ball.floor_height_m - rotate(turned, ball.position - root).y)
-        shift = Vec(0.0, height_m, 0.0) - root
+        shift = UP * (height_m - root.y) if stage.keeps_place else Vec(0.0, height_m, 0.0) - root
     elif not is_root_held(rig):
         shift = UP * -_floor_error_m(rig)
     elif sees_hips:  # The root is held, so carry the sensor instead, until the hips are at it again.

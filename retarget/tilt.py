@@ -11,6 +11,7 @@ from retarget.vectors import (
     FORWARD,
     IDENTITY,
     LEFT,
+    TINY,
     UP,
     Quat,
     Vec,
@@ -120,9 +121,11 @@ def _gather_head_tilt(rig: Rig) -> None:
 
 
 @kernel
-def _unless_level(angle_rad: float, weight: float) -> float:
+def _unless_level(angle_rad: float, weight: float, least_rad: float) -> float:
     """Most sensors are level, so a tilt counts only once it stands out from its own uncertainty."""
-    share = clamp((abs(angle_rad) * math.sqrt(weight) - 1.5) / 1.2, 0.0, 1.0)
+    share = clamp(
+        min((abs(angle_rad) * math.sqrt(weight) - 1.5) / 1.2, abs(angle_rad) / (least_rad + TINY) - 1), 0.0, 1.0
+    )
     return angle_rad * share * share * (3 - 2 * share)
 
 
@@ -141,8 +144,12 @@ def _likeliest_turn(stage: Stage, tuning: Tuning) -> Quat:
     up = unit(cross(b, c) * upright.x + cross(c, a) * upright.y + cross(a, b) * upright.z)
     roll = math.atan2(up.x, up.y)
     square = math.floor(roll / (math.pi / 2) + 0.5) * math.pi / 2
-    roll = square + _unless_level(roll - square, (0.5 if stage.has_stood else 0.1) * max(a.x, b.y))
-    pitch = _unless_level(-math.asin(clamp(up.z, -1.0, 1.0)), c.z)
+    across = max(a.x, b.y)
+    # Footprints are believed sooner than balance is.
+    roll = square + _unless_level(
+        roll - square, (0.5 if stage.has_stood else 0.1) * across, tuning.level_rad * balance / across
+    )
+    pitch = _unless_level(-math.asin(clamp(up.z, -1.0, 1.0)), c.z, tuning.level_rad * balance / c.z)
     return compose(from_rotation_vector(LEFT * pitch), from_rotation_vector(FORWARD * roll))
 
 

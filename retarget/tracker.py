@@ -6,12 +6,13 @@ import numpy as np
 
 from humanoid.arrays import Floats
 from humanoid.face import EXPRESSIONS
-from humanoid.layouts import Layout
+from humanoid.layouts import OPENPOSE, Layout
 from humanoid.observation import COLUMNS, HAND_POINTS, Observation
 from retarget.assembly import new_rig
 from retarget.digits import relaxed_hands
 from retarget.expressions import ExpressionFilter
 from retarget.fingers import write_fingers
+from retarget.lifting import Lifter
 from retarget.palms import find_touches, read_hand
 from retarget.tracking import aim_head, track
 
@@ -23,6 +24,7 @@ class Tracker:
         self.layout, self.rigs = layout, new_rig(layout) if rigs is None else rigs
         self.face = ExpressionFilter()
         self._hands: Any = None  # Until one is seen, so that a Kinect never waits for their code to compile.
+        self._lifter = Lifter(layout) if layout is OPENPOSE else None
         self._step_s = self.rigs["step_s"]
         self._shape = len(layout.points), COLUMNS
 
@@ -33,6 +35,8 @@ class Tracker:
         camera, face = observation.camera, observation.face
         lens = _NO_LENS if camera is None else (float(camera.width_px), float(camera.height_px), float(camera.focal_px))
         points = _checked(observation.points, self._shape)
+        if self._lifter is not None and camera is not None:
+            points = self._lifter.with_depths(points, float(observation.time_s))
         if self._hands is not None or observation.hands[0] is not None or observation.hands[1] is not None:
             points = self._read_hands(observation, points.copy(), lens)
         if face is not None:

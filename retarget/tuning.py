@@ -64,6 +64,8 @@ class Tuning(NamedTuple):
     anchor_m: float = 0.0004  # How firmly a planted ball is held.
 
     # The floor and the vertical.
+    is_stage_known: bool = False  # Whether the points come level and on the floor, leaving nothing to learn.
+    level_rad: float = 0.0  # The least tilt that balance alone can show.
     floor_m: float = 0.035  # How firmly a planted ball is drawn to the floor,
     heel_m: float = 0.02  # and its heel.
     solid_m: float = 0.001  # How firmly the floor holds a sole up.
@@ -159,4 +161,14 @@ CAMERA = Tuning(
     still_per_jitter=10.0,
     still_along_weight=0.05,
     creep_m_s=0.012,
+)
+
+# Depths are only guessed from how short the bones look.
+PICTURE_ALONE = CAMERA._replace(bias_along_m=0.04, trunk_depth_gain=1.0, arm_depth_gain=1.0, leg_depth_gain=1.0)
+
+# These are equally sure in all directions. A landmark wanders over the body as it turns, and a marker with the skin.
+_ALL_AROUND = Tuning(jitter_along_ratio=1.0, along_agility=1.0, smooth_along_ratio=1.0, still_along_weight=1.0)
+SEVERAL_CAMERAS = _ALL_AROUND._replace(jitter_floor_m=0.002, bias_across_m=0.005, bias_along_m=0.005, level_rad=0.12)
+OPTICAL_MARKERS = _ALL_AROUND._replace(
+    jitter_floor_m=0.001, bias_across_m=0.003, bias_along_m=0.003, floor_m=0.1, is_stage_known=True
 )

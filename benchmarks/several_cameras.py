@@ -1,0 +1,113 @@
+"""Accuracy of several cameras, and of one camera's 2D points alone. Needs ../shared.
+
+python benchmarks/several_cameras.py
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+sys.path[:0] = [str(SHARED / "referee"), str(ROOT)]
+
+from motion import Motion, read_cmu  # noqa: E402
+from score import score  # noqa: E402
+
+import hanim_live  # noqa: E402
+from capture.calibration.files import read_cameras  # noqa: E402
+from capture.markers import trc_file  # noqa: E402
+from capture.views.fusion import Fusion, fused, synchronised  # noqa: E402
+from capture.views.view import View  # noqa: E402
+from humanoid import rotations  # noqa: E402
+from humanoid.layouts import OPENPOSE  # noqa: E402
+from retarget.whole_take import solve_performance  # noqa: E402
+from tests.camera_rigs import TO_ROOM, filmed, ring  # noqa: E402
+
+JOINTS = {"Hip": "hip", "Knee": "knee", "Ankle": "talocrural", "Shoulder": "shoulder", "Elbow": "elbow"}
+JOINTS["Wrist"] = "radiocarpal"
+SCORED = [f"{side}_{joint.lower()}" for side in "lr" for joint in JOINTS]
+RIDERS = [
+    ("nose", "Head", (0, 0, 0.11)),
+    ("{}_eye", "Head", (0.032, 0.036, 0.082)),
+    ("{}_ear", "Head", (0.075, 0.018, 0)),
+    ("{}_heel", "{}Foot", (0.015, -0.035, -0.045)),
+    ("{}_toe", "{}ToeBase", (0, 0, 0.02)),
+]
+
+
+def joints_m(motion):
+    names = [f"{side}_{joint}" for side in "lr" for joint in JOINTS.values()]
+    places_m = motion.skeleton.place(motion.translations_m, motion.rotations)[0]
+    return places_m[:, [motion.skeleton.names.index(name) for name in names]]
+
+
+def solve(cameras, seen):
+    """The joints as they are exported, and in the calibration's room."""
+    views, fusion = synchronised(list(map(View.of, cameras, seen)), lambda _: None), Fusion(cameras)
+    solution = solve_performance(fused(fusion, views))
+    on_stage_m = joints_m(solution.motion)
+    to_sensor, sensor_m = rotations.inverse(solution.sensor_turns)[:, None], solution.sensor_positions_m[:, None]
+    return on_stage_m, rotations.rotate(to_sensor, on_stage_m - sensor_m) @ fusion.axes + fusion.origin_m
+
+
+def mean_mm(apart_m):
+    return 1000 * np.linalg.norm(apart_m, axis=-1).mean()
+
+
+def cmu_points_m(truth):
+    """CMU has no face or heels, so those ride on its head and feet. Offsets are for the left side."""
+    points_m = {name: truth.points([name])[:, 0] for name in SCORED}
+    for side, word, sign in ("l", "Left", 1), ("r", "Right", -1):
+        for name, joint, (x, y, z) in RIDERS:
+            joint = joint.format(word)
+            place_m = truth.positions[joint] + truth.rotations[joint].apply((sign * x, y, z))
+            points_m[name.format(side)] = place_m
+    in_order_m = np.stack([points_m[name] for name in OPENPOSE.points], axis=1)
+    return in_order_m - truth.points(["l_hip"]).mean(axis=0) * (1, 0, 1)
+
+
+def from_one_camera(truth, camera):
+    motion = solve_performance(filmed(camera, truth.times, cmu_points_m(truth))).motion
+    places_m = motion.skeleton.place(motion.translations_m, motion.rotations)[0].swapaxes(0, 1)
+    return score(truth, Motion(motion.times_s, dict(zip(motion.skeleton.names, places_m, strict=True))))["joint_mm"]
+
+
+def cmu():
+    print("CMU with 3 px of noise, mm      four cameras, in the room    one camera, as the referee scores")
+    for path in sorted((SHARED / "mocap/cmu").glob("*.bvh")):
+        truth, cameras = read_cmu(path), ring(4)
+        points_m = cmu_points_m(truth)
+        seen = [filmed(camera, truth.times, points_m, seed=seed) for seed, camera in enumerate(cameras)]
+        wanted_m = points_m[:, [OPENPOSE.points.index(name) for name in SCORED]] @ TO_ROOM
+        alone_mm = np.mean([from_one_camera(truth, camera) for camera in cameras])
+        print(f"{path.stem:32}{mean_mm(solve(cameras, seen)[1] - wanted_m):8.1f}{alone_mm:29.1f}")
+
+
+def balance():
+    folder = SHARED / "video/multiview/balance_4cam"
+    seen = [list(hanim_live.observe(video, hands=False, face=False)) for video in sorted(folder.glob("*.mp4"))]
+    sizes_px = [(own[0].camera.width_px, own[0].camera.height_px) for own in seen]
+    cameras = [c.for_picture(*px) for c, px in zip(read_cameras(folder / "Calib_qualisys.toml"), sizes_px, strict=True)]
+    with (folder / "markerless_filtered.trc").open("rb") as file:
+        theirs = trc_file.read(file)
+    # Pose2Sim writes the room's Y, Z, X.
+    theirs_m = theirs.points[:, [theirs.labels.index(side + joint) for side in "LR" for joint in JOINTS]] @ TO_ROOM
+    for camera, own in zip(cameras, seen, strict=True):
+        tracked_px = np.array([each.pixels[[each.layout.points.index(name) for name in SCORED]] for each in own])
+        off_px = np.linalg.norm(camera.project(theirs_m.reshape(-1, 3)) - tracked_px.reshape(-1, 2), axis=1)
+        print(f"Pose2Sim's joints in {camera.name} are a median {np.nanmedian(off_px):.0f} px from the tracked ones")
+    on_stage_m, in_room_m = solve(cameras, seen)
+    apart_m = in_room_m - theirs_m
+    print(f"From Pose2Sim's joints, less constant offsets: {mean_mm(apart_m - apart_m.mean(axis=0)):.1f} mm")
+    for late, camera in enumerate(cameras):
+        cut = [replace(each, time_s=each.time_s - seen[late][5].time_s) for each in seen[late][5:]]
+        moved_m = solve(cameras, [cut if own is seen[late] else own for own in seen])[0] - on_stage_m
+        print(f"With {camera.name} five frames late the exported joints move {mean_mm(moved_m):.1f} mm")
+
+
+if __name__ == "__main__":
+    cmu()
+    balance()

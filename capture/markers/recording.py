@@ -1,0 +1,23 @@
+"""The markers of a file, as its reader gives them."""
+
+from typing import NamedTuple
+
+from capture.kinect import BadContentError
+from humanoid.arrays import Floats
+
+MOST_SAMPLES = 30_000_000  # Frames times markers: an hour of 60 markers at 120 Hz is 26 million.
+MOST_MARKERS = 2000
+
+Tracks = dict[str, Floats]  # For each name of `labels`, (frames, 3), with NaN in gaps.
+
+
+class Recording(NamedTuple):
+    labels: list[str]
+    times_s: Floats  # (frames,)
+    points: Floats  # (frames, labels, 3), in the file's axes and unit. NaN in gaps.
+    unit: str  # As stated, which may be wrong or empty.
+
+
+def check_size(frames: int, markers: int) -> None:
+    if markers > MOST_MARKERS or frames * markers > MOST_SAMPLES:
+        raise BadContentError(f"it has over {MOST_MARKERS} markers or {MOST_SAMPLES:,} samples, so it must be split")

@@ -1,0 +1,66 @@
+"""Find a marker file's unit, vertical and floor from the body in it, since files seldom state them rightly."""
+
+import numpy as np
+
+from capture.kinect import BadContentError
+from capture.markers.centers import TRUNK_M, Body, best, unit
+from capture.markers.recording import Tracks
+from humanoid.arrays import Floats
+from humanoid.joints import JOINTS
+
+_UNITS_M = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}
+_BODY_SIZES_M = 0.4, 2.8  # Corner to corner of the box around the markers, from a child's legs to a giant's stretch.
+_LOWEST_SHARE = 10  # Percent of the time for which even a runner has a foot down.
+# For each axis that may point up, the rows of a rotation to H-Anim's axes.
+_TO_Y_UP = {0: [[0, -1, 0], [1, 0, 0], [0, 0, 1]], 1: np.eye(3).tolist(), 2: [[1, 0, 0], [0, 0, 1], [0, -1, 0]]}
+# Heights on a standing adult, which need only be in the right order.
+_HEIGHTS_M = {
+    **dict.fromkeys(("shoulder", "acromion", "cervicale", "suprasternale"), 1.45),
+    **dict.fromkeys(("substernale", "spine_1"), 1.3),
+    **dict.fromkeys(("hip", "asis", "psis", "sacrum", "trochanterion"), 1.0),
+    **dict.fromkeys(("knee", "femoral"), 0.5),
+    **dict.fromkeys(("ankle", "malleolus", "calcaneus"), 0.05),
+}
+
+
+def metres_per_unit(tracks: Tracks, stated: str) -> float:
+    points = np.stack(list(tracks.values()), axis=1)
+    counts = np.isfinite(points[..., 0]).sum(axis=1)
+    fullest = points[counts >= 0.8 * counts.max()]
+    size = np.median(np.linalg.norm(np.nanmax(fullest, axis=1) - np.nanmin(fullest, axis=1), axis=1))
+    for name in stated.strip().lower(), *_UNITS_M:
+        if _BODY_SIZES_M[0] < size * _UNITS_M.get(name, 0.0) < _BODY_SIZES_M[1]:
+            return _UNITS_M[name]
+    raise BadContentError(f"its body measures {size:.3g}, which fits nobody in metres, centimetres or millimetres")
+
+
+def upright(tracks: Tracks) -> Floats:
+    """The matrix that turns the file's axes to Y up, keeping the room's origin. It mirrors left-handed ones."""
+    known = [(m, track) for name, track in tracks.items() for word, m in _HEIGHTS_M.items() if word in name]
+    heights_m, places = np.array([m for m, _ in known]), np.ma.masked_invalid([track for _, track in known])
+    rise = ((places - places.mean(axis=0)) * (heights_m - heights_m.mean())[:, None, None]).mean(axis=(0, 1)).filled(0)
+    # Someone who crouches or leans far still does so over a floor, so their lowest point keeps to one level.
+    trailing = np.ma.where(rise >= 0, places.min(axis=0), places.max(axis=0)).std(axis=0).filled(0)
+    axis = int((np.abs(rise) / (trailing + 0.2 * places.std(axis=0).mean())).argmax())
+    if np.ptp(heights_m) == 0:  # Shoulders alone are higher than the room's origin.
+        axis = int(places.mean(axis=(0, 1)).argmax())
+    turn = np.array(_TO_Y_UP[axis], float) * ([[1], [1], [1]] if rise[axis] >= 0 else [[1], [-1], [-1]])
+    body = Body({name: track @ turn.T for name, track in tracks.items()})
+    left = best(*(body.across(pair) for pair in ("asis", "hip", "acromion", "shoulder")))
+    forward = best(
+        body.middle("asis") - best(body.middle("psis"), body["sacrum"]),
+        best(body.middle("foot"), body.middle("tarsal_distal_phalanx_2")) - body.middle("calcaneus_posterior"),
+        body["suprasternale"] - body["cervicale"],
+    )
+    is_mirrored = np.nansum(np.cross(unit(forward), unit(left))[:, 1]) < -0.5 * np.isfinite(forward + left)[:, 0].sum()
+    return turn * [[1], [1], [-1]] if is_mirrored else turn
+
+
+def floor_height_m(body: Body) -> float:
+    """Where the floor must be for the lower foot to stand on it, or without feet, for the hips to."""
+    size = float(np.nanmedian(np.linalg.norm(body.middle("shoulder") - body.middle("hip"), axis=1))) / TRUNK_M
+    for point, joint in ("foot", "l_metatarsophalangeal_2"), ("ankle", "l_talocrural"), ("hip", "l_hip"):
+        lower_m = np.fmin(body[f"l_{point}"][:, 1], body[f"r_{point}"][:, 1])
+        if np.isfinite(lower_m).any():
+            return float(np.nanpercentile(lower_m, _LOWEST_SHARE)) - size * JOINTS[joint].center_m[1]
+    return 0.0

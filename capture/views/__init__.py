@@ -1,0 +1,1 @@
+"""One person seen by several calibrated cameras."""
