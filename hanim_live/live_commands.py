@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from hanim_live.importing import Animation, ImportOptions, Map, motion_in
-from hanim_live.tracking_options import Layout, Models, NoFace, NoHands
+from hanim_live.tracking_options import Layout, Models, NoFace, NoHands, People
 from humanoid.errors import HanimLiveError
 
 DEFAULT_PORT = 8765
@@ -102,6 +102,7 @@ def live(
     vmc_out: VmcOut = None,
     vmc_face: VmcFace = "both",
     fov: Fov = 70.0,
+    people: People = 1,
     layout: Layout = None,
     map_file: Map = None,
     animation: Animation = None,
@@ -144,7 +145,7 @@ def live(
         layers=layer or (),
         vmc_out=vmc_out,
         vmc_face=vmc_face,
-        tracking=Tracking(fov, not no_hands, not no_face, models, layout=layout),
+        tracking=Tracking(fov, not no_hands, not no_face, models, people, layout),
     )
 
 
