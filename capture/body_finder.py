@@ -20,7 +20,6 @@ from capture.people import HELD_S, Places, is_double
 from capture.pose_networks import PoseNetworks, is_same_body
 from capture.pose_tracker import MODEL, PoseTracker
 from capture.sightings import STRANGER, Person, Sighting
-from humanoid.arrays import Floats
 from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import Camera, Observation
 

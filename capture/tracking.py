@@ -15,6 +15,7 @@ class Tracking:
     people: int = 1  # The most to follow.
     layout: Path | None = None  # A file that says how a table of joints is laid out.
     rate_hz: float | None = None  # Of frames that come without times.
+    quarter_turns: int = 0  # Clockwise, to stand the people in a picture upright.
 
 
 EVERYTHING = Tracking()

@@ -17,7 +17,7 @@ from capture.calibration.writing import cameras_toml
 from formats.atomic import atomic_write
 from hanim_live.patterns import expanded
 from hanim_live.progress import progress_bar
-from hanim_live.sources import is_file
+from hanim_live.source_kinds import is_file
 from hanim_live.terminal import printable
 from humanoid.errors import HanimLiveError
 

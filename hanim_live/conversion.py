@@ -16,8 +16,8 @@ from hanim_live.figure import is_figure, open_figure, upgrade
 from hanim_live.importing import ImportOptions, motion_in
 from hanim_live.progress import Report, progress_bar
 from hanim_live.shared_space import shifts_m
-from hanim_live.source_files import is_video, people_recorded, read_everyone
-from hanim_live.sources import is_file
+from hanim_live.source_files import OnProgress, is_video, people_recorded, read_everyone
+from hanim_live.source_kinds import Rig, is_file
 from hanim_live.takes import Take, create_take, is_edited
 from hanim_live.terminal import printable
 from humanoid.errors import HanimLiveError
@@ -50,6 +50,7 @@ class Conversion:
     exporting: ExportOptions
     say: Callable[[str], None] = _say  # Hears notes, and a line for each file written.
     shows_progress: bool = True
+    rig: Rig | None = None  # Stands in for `source`.
 
     def run(self) -> list[Path]:
         """The files written, without the preview."""
@@ -88,6 +89,8 @@ class Conversion:
         if self.causal or self.preview:
             state = "is edited" if imported is None else "is a motion already"
             raise HanimLiveError(f"{self.source} {state}, with nothing to solve. Drop --causal and --preview.")
+        if self.rig:
+            raise HanimLiveError(f"{self.source} is not from a camera. Leave out --cameras.")
         if self.tracking.layout:
             raise HanimLiveError(f"{self.source} is not a table of joints. Leave out --layout.")
         if people_recorded(Path(self.source)) > 1:
@@ -106,7 +109,7 @@ class Conversion:
         outs = [self.out] if people == 1 else [self.out.with_stem(f"{self.out.stem}-{n + 1}") for n in range(people)]
         for out in () if is_take else outs:
             _check_arguments(self.source, out, self.rate_hz)
-        seen = read_everyone(source, replace(self.tracking, people=people), self.say, partial(report, "Reading"))
+        seen = self._read(replace(self.tracking, people=people), partial(report, "Reading"))
         frames: Iterable[Everyone] = _with_somebody(seen, self.source, report)
         from retarget.whole_take import solve_performance
 
@@ -123,7 +126,8 @@ class Conversion:
                 from hanim_live.preview import write_preview
 
                 report("Drawing the preview", None)
-                write_preview(solutions, list(tracks.values()), source if is_video(source) else None, self.preview)
+                video = source if not self.rig and is_video(source) else None
+                write_preview(solutions, list(tracks.values()), video, self.preview)
         if is_take:
             take.write_take(self._posed(frames), self.out)
             return [self.out]
@@ -134,6 +138,14 @@ class Conversion:
             report("Writing", None)
             self._write(replace(motion, translations_m=motion.translations_m + shift_m), figure, outs[place])
         return [outs[place] for place in places]
+
+    def _read(self, tracking: Tracking, on_progress: OnProgress) -> Iterable[Everyone]:
+        if self.rig is None:
+            return read_everyone(Path(self.source), tracking, self.say, on_progress)
+        from hanim_live.camera_rig.pairing import paired
+        from hanim_live.camera_rig.recorded import read_recordings
+
+        return zip(read_recordings(paired(self.rig, tracking), tracking, self.say, on_progress))
 
     def _posed(self, frames: Iterable[Everyone]) -> Iterator[tuple[Observation, Pose]]:
         """With the live solver's poses. The first place's track starts at once, and another when somebody is in it."""

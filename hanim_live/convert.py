@@ -9,14 +9,16 @@ import typer
 from hanim_live.figure import ShowSkeleton
 from hanim_live.importing import Animation, ImportOptions, Map, SaveMap
 from hanim_live.patterns import expanded
-from hanim_live.tracking_options import Layout, Models, NoFace, NoHands, People
+from hanim_live.tracking_options import Cameras, InputFps, Layout, Models, NoFace, NoHands, People
+from humanoid.errors import HanimLiveError
 
 
 def convert(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="IN...", help="A video, a skeleton or motion file, a take or a figure; or folders and patterns."
+            metavar="IN...",
+            help="A video, a skeleton, marker or motion file, a take or a figure; or folders and patterns.",
         ),
     ],
     out: Annotated[
@@ -64,15 +66,22 @@ def convert(
     models: Models = None,
     people: People = 1,
     layout: Layout = None,
+    cameras: Cameras = None,
+    input_fps: InputFps = None,
 ) -> None:
     """Turn videos, skeleton or motion files or takes into another format, or upgrade a figure to X3D 4."""
     from capture.tracking import Tracking
     from hanim_live.conversion import Conversion
     from hanim_live.export import ExportOptions
+    from hanim_live.source_kinds import Rig
 
-    source = _only_source(sources) if cluster is None and not _asks_for_folder(out, out_format) else None
+    is_for_archive = cluster is not None or _asks_for_folder(out, out_format)
+    if cameras and is_for_archive:
+        raise HanimLiveError("--cameras makes one motion of all its inputs. Name one output file, with no --cluster.")
+    source = sources[0] if cameras else None if is_for_archive else _only_source(sources)
     conversion = Conversion(
         source=source or "",
+        rig=Rig(tuple(sources), cameras) if cameras else None,
         out=Path(out),
         causal=causal,
         loa=loa,
@@ -80,7 +89,7 @@ def convert(
         preview=preview,
         avatar=avatar,
         shows_skeleton=skeleton,
-        tracking=Tracking(fov, not no_hands, not no_face, models, people, layout),
+        tracking=Tracking(fov, not no_hands, not no_face, models, people, layout, input_fps),
         importing=ImportOptions(map_file, save_map, animation),
         exporting=ExportOptions(units.lower(), t_pose, names.lower(), interpolators, tolerance),
     )
@@ -94,7 +103,7 @@ def convert(
 
 def _only_source(sources: list[str]) -> str | None:
     """The one source that the inputs are, or None if they are an archive."""
-    from hanim_live.archive.inputs import is_sequence
+    from capture.openpose import is_sequence
 
     names = [name for text in sources for name in expanded(text)]
     is_one = len(names) == 1 and (not os.path.isdir(names[0]) or is_sequence(Path(names[0])))

@@ -17,7 +17,8 @@ from hanim_live.importing import paced
 from hanim_live.live_layers import LiveLayers, parse_layers
 from hanim_live.pipeline import Pipeline
 from hanim_live.recorder import Recorder
-from hanim_live.sources import KINECTS, LiveSource, is_file, open_live
+from hanim_live.source_kinds import KINECTS, Rig, is_file
+from hanim_live.sources import LiveSource, open_live
 from hanim_live.studio.relay import Studio
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
@@ -31,7 +32,7 @@ from stream.vmc import Shapes, VmcSender
 
 
 def run_live(
-    source: str,
+    source: str | Rig,
     *,
     loop: bool,
     port: int,
@@ -108,8 +109,10 @@ def _tell_about(figure: ServedFigure) -> None:
         _say("".join(filter(str.isprintable, f"{figure.name}: {note}")))  # A file's names may hold terminal codes.
 
 
-def _label(source: str) -> str:
+def _label(source: str | Rig) -> str:
     """What viewers are told of the source. It leaves out folders, and the passwords and keys that URLs carry."""
+    if isinstance(source, Rig):
+        return "Several cameras"
     if is_file(source):
         return Path(source).name
     if source.lower() in KINECTS:

@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from hanim_live.importing import Animation, ImportOptions, Map, motion_in
-from hanim_live.tracking_options import Layout, Models, NoFace, NoHands, People
+from hanim_live.tracking_options import Cameras, InputFps, Layout, Models, NoFace, NoHands, People
 from humanoid.errors import HanimLiveError
 
 DEFAULT_PORT = 8765
@@ -81,12 +81,12 @@ def demo(
 
 
 def live(
-    source: Annotated[
-        str | None,
+    sources: Annotated[
+        list[str] | None,
         typer.Argument(
             metavar="SOURCE",
-            help="A camera number (0 if left out), a stream URL, a video, a skeleton or motion file, a take, "
-            "kinect-v2, azure-kinect, or an address to listen on: ws://, osc://, vmc:// or mocopi://.",
+            help="A camera number (0 if left out), a stream URL, a video, a skeleton, marker or motion file, a take, "
+            "kinect-v2, azure-kinect, or an address to listen on: ws://, osc://, vmc:// or mocopi://. Several need --cameras.",
         ),
     ] = None,
     port: Port = DEFAULT_PORT,
@@ -104,6 +104,8 @@ def live(
     fov: Fov = 70.0,
     people: People = 1,
     layout: Layout = None,
+    cameras: Cameras = None,
+    input_fps: InputFps = None,
     map_file: Map = None,
     animation: Animation = None,
     no_hands: NoHands = False,
@@ -113,9 +115,13 @@ def live(
     """Drive the figure from a camera, a Kinect, the network or a file, and record takes."""
     from capture.tracking import Tracking
     from hanim_live.live import run_live
-    from hanim_live.sources import holds_poses_only, is_file
+    from hanim_live.source_kinds import Rig, is_file
+    from hanim_live.sources import holds_poses_only
     from hanim_live.takes import Take
 
+    source, *more = sources or [None]
+    if more and not cameras:
+        raise HanimLiveError("Several sources need their calibration. Add --cameras FILE, or name only one.")
     if source is None and record and (not is_file(record) or Path(record).is_file()):
         raise HanimLiveError(
             f"{record} could be the source or the take's name. Put the source first: live SOURCE --record [NAME]."
@@ -128,12 +134,14 @@ def live(
                 f"{source} holds finished poses, so there is nothing to record. Copy the file instead."
             )
         motion = Take(source).motion()
+    if motion is not None and cameras:
+        raise HanimLiveError(f"{source} is not from a camera. Leave out --cameras.")
     if motion is not None and layout:
         raise HanimLiveError(f"{source} is not a table of joints. Leave out --layout.")
     if motion is not None and record is not None:
         raise HanimLiveError(f"{source} is a motion already. To make it a take, run: convert IN -o NAME.take")
     run_live(
-        "0" if source is None else source,
+        Rig(tuple(sources or ()), cameras) if cameras else "0" if source is None else source,
         motion=motion,
         loop=loop,
         port=port,
@@ -145,7 +153,7 @@ def live(
         layers=layer or (),
         vmc_out=vmc_out,
         vmc_face=vmc_face,
-        tracking=Tracking(fov, not no_hands, not no_face, models, people, layout),
+        tracking=Tracking(fov, not no_hands, not no_face, models, people, layout, input_fps),
     )
 
 

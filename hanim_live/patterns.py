@@ -19,4 +19,8 @@ def expanded(text: str) -> list[str]:
     matches = glob.glob(os.path.expanduser(text), recursive=True)
     if not matches:
         raise HanimLiveError(f"{text} does not exist, and matches no file. Check its folder and its spelling.")
-    return sorted(matches, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name))
+    return sorted(matches, key=natural_order)
+
+
+def natural_order(name: str | os.PathLike[str]) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(name)), str(name)

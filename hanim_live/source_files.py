@@ -9,9 +9,11 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from capture import markers, openpose
 from capture.frame import Frame
 from capture.skeleton_files import Reader, read_skeletons, reader_for
 from capture.tracking import Tracking
+from capture.views.upright import stood_upright
 from formats import take
 from humanoid.errors import HanimLiveError
 from humanoid.observation import Observation
@@ -63,22 +65,40 @@ def _noted(frames: Iterable[Frame | None], say: Callable[[str], None]) -> Iterat
 
 def read_cues(path: Path, tracking: Tracking, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
     """At least one cue, or HanimLiveError. Files are told apart by their content."""
-    head = _head(path)
-    reader = _skeleton_reader(head)
-    if tracking.layout and not reader:
-        raise HanimLiveError(f"{path} is not a table of joints. Leave out --layout.")
-    if take.is_take(head):
-        frames = _take_frames(path, tracking.people, on_progress)
-    elif reader:
-        frames = read_skeletons(path, reader, tracking, on_progress)
-    else:
+    if (frames := _recorded_frames(path, tracking, on_progress)) is None:
         yield from _video_cues(path, tracking, on_progress)
-        return
+    else:
+        yield from cues_of(frames, tracking, str(path))
+
+
+def cues_of(frames: Iterable[Frame], tracking: Tracking, name: str) -> Generator[Cue]:
     frame = None
     for frame in frames:
         yield Cue(frame.observation.time_s, partial(_recorded, frame, tracking), is_costly=False)
     if frame is None:
-        raise HanimLiveError(f"{path} has no frames. Record it again.")
+        raise HanimLiveError(f"{name} has no frames. Record it again.")
+
+
+def _recorded_frames(path: Path, tracking: Tracking, on_progress: OnProgress) -> Iterator[Frame] | None:
+    """None for a video."""
+    is_openpose, notes = openpose.is_sequence(path), list[str]()
+    head = b"" if is_openpose else _head(path)
+    reader = None if is_openpose or markers.is_marker_file(head) else _skeleton_reader(head)
+    if tracking.layout and not reader:
+        raise HanimLiveError(f"{path} is not a table of joints. Leave out --layout.")
+    if tracking.rate_hz and not is_openpose:
+        raise HanimLiveError(f"--input-fps is for OpenPose's files, which {path} is not. Leave it out.")
+    if reader:
+        return read_skeletons(path, reader, tracking, on_progress)
+    if take.is_take(head):
+        return _take_frames(path, tracking.people, on_progress)
+    if is_openpose:
+        seen = openpose.read_sequence(path, tracking, notes.append, on_progress)
+    elif markers.is_marker_file(head):
+        seen = markers.read_markers(path, head, tracking.people, notes.append)
+    else:
+        return None
+    return (Frame(first, None, 0.0, notes=tuple(notes), others=tuple(others)) for first, *others in seen)
 
 
 def people_recorded(path: Path) -> int:
@@ -114,8 +134,10 @@ def _recorded(frame: Frame, tracking: Tracking, _idle_s: float | None) -> Frame:
 
 
 def is_video(path: Path) -> bool:
+    if openpose.is_sequence(path):
+        return False
     head = _head(path)
-    return not take.is_take(head) and not _skeleton_reader(head)
+    return not (take.is_take(head) or markers.is_marker_file(head) or _skeleton_reader(head))
 
 
 def _skeleton_reader(head: bytes) -> Reader | None:
@@ -125,7 +147,7 @@ def _skeleton_reader(head: bytes) -> Reader | None:
 def _head(path: Path) -> bytes:
     if not path.is_file():
         problem = "is a folder" if path.is_dir() else "is not a file" if path.exists() else "does not exist"
-        raise HanimLiveError(f"{path} {problem}. Name a video, a Kinect skeleton file or a take.")
+        raise HanimLiveError(f"{path} {problem}. Name a video, a skeleton or marker file, or a take.")
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
     if not head.strip():
@@ -143,7 +165,9 @@ def _video_cues(path: Path, tracking: Tracking, on_progress: OnProgress) -> Iter
 
             def see(time_s: float, idle_s: float | None) -> Frame | None:
                 picture = video.picture()
-                return None if picture is None else tracker.track(picture, time_s, idle_s)
+                if picture is None:
+                    return None
+                return tracker.track(stood_upright(picture, tracking.quarter_turns), time_s, idle_s)
 
             for time_s in video.times_s():
                 on_progress(video.share_read())

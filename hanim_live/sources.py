@@ -3,10 +3,9 @@
 import logging
 import math
 import os
-import re
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
@@ -15,26 +14,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from capture.frame import Frame
-from capture.network.address import DEFAULT_PORTS
 from capture.pace import RateMeter
 from capture.tracking import EVERYTHING, Tracking
 from formats import take, take_edits
 from hanim_live.pose_frames import PoseFrame
-from hanim_live.source_files import Cue, observations_of, read_cues, read_file
+from hanim_live.source_files import Cue, cues_of, observations_of, read_cues, read_file
+from hanim_live.source_kinds import POSE_SCHEMES, Rig, Source, is_file, is_picture_feed, scheme_of
 from humanoid.errors import HanimLiveError
 from humanoid.observation import DEFAULT_FIELD_OF_VIEW_DEG, Observation
 
 if TYPE_CHECKING:
     from hanim_live.feeds import Feed
 
-Source = str | int | os.PathLike[str]
-
 _PACKAGE = Path(__file__).parent
 # A wheel holds the recordings inside the package, a checkout beside it.
 DEMO_TAKE = (_PACKAGE if (_PACKAGE / "recordings").is_dir() else _PACKAGE.parent) / "recordings" / "demo.take"
-
-KINECTS = "kinect-v2", "azure-kinect"
-POSE_SCHEMES = "vmc", "mocopi"
 
 LOOP_GAP_S = 1 / 30
 MIN_STEP_S = 1e-3
@@ -44,31 +38,40 @@ _warn = logging.getLogger("hanim_live").warning
 
 
 def observe(
-    source: Source,
+    source: Source | Sequence[Source],
     *,
     field_of_view_deg: float = DEFAULT_FIELD_OF_VIEW_DEG,
     hands: bool = True,
     face: bool = True,
     models: str | os.PathLike[str] | None = None,
     layout: str | os.PathLike[str] | None = None,
+    cameras: str | os.PathLike[str] | None = None,
 ) -> Iterator[Observation]:
-    """What a camera number, a stream URL, a Kinect, a network input, a video, a skeleton file or a take shows.
+    """What a camera number, a stream URL, a Kinect, a network input, a video, a skeleton or marker file or a take shows.
 
     It follows one person. A file gives every frame, as fast as it can be read. A camera or stream gives its newest
     frame, and a Kinect or network input each as it comes, for as long as the caller keeps asking.
     `field_of_view_deg` is the camera's angle of view along the picture's long side.
     `layout` is a file that says how a table of joints is laid out.
+    `cameras` is a calibration file. `source` is then a list with a source for each camera, or a folder of videos.
     `models` is a folder that holds the face model; without the model, a warning is logged and the rest goes on.
     Raises HanimLiveError, once iteration starts, if the source cannot be read.
     """
     folder, layout_file = (None if path is None else Path(path) for path in (models, layout))
     tracking = Tracking(field_of_view_deg, hands, face, folder, layout=layout_file)
+    sources = [source] if isinstance(source, str | int | os.PathLike) else list(source)
+    if cameras is not None:
+        yield from _observe_rig(Rig(tuple(map(str, sources)), Path(cameras)), tracking)
+        return
+    if len(sources) != 1:
+        raise HanimLiveError("Several sources need their calibration. Give its file as `cameras`.")
+    source = sources[0]
     if holds_poses_only(source):
         raise HanimLiveError(f"{source} holds finished poses, not observed points. Read them with Take(path).motion().")
     if is_file(source):
         yield from read_file(Path(str(source)), tracking, _warn)
         return
-    if (scheme := _scheme(source)) in POSE_SCHEMES:
+    if (scheme := scheme_of(source)) in POSE_SCHEMES:
         raise HanimLiveError(
             f"{scheme}:// gives finished poses, not observed points. Read them from the websocket of "
             f"hanim-live live {scheme}://, or record a take there and use Take(path).motion()."
@@ -77,10 +80,15 @@ def observe(
         yield from observations_of((frame for frame in frames if isinstance(frame, Frame)), _warn)
 
 
-def is_file(source: Source) -> bool:
-    """Whether `source` names a file rather than a sensor or an address. A `Path` always does."""
-    is_live = str(source).lower() in KINECTS or re.fullmatch(r"\d{1,9}|[A-Za-z][\w+.-]+://.*", str(source))
-    return isinstance(source, os.PathLike) or not is_live
+def _observe_rig(rig: Rig, tracking: Tracking) -> Iterator[Observation]:
+    from hanim_live.camera_rig.pairing import paired
+    from hanim_live.camera_rig.recorded import read_recordings
+
+    if all(map(is_file, rig.sources)):
+        yield from read_recordings(paired(rig, tracking), tracking, _warn)
+    else:
+        with open_live(rig, tracking=tracking) as frames:
+            yield from observations_of((frame for frame in frames if isinstance(frame, Frame)), _warn)
 
 
 def holds_poses_only(source: Source) -> bool:
@@ -89,14 +97,12 @@ def holds_poses_only(source: Source) -> bool:
     return is_file(source) and path.is_file() and take.is_take_file(path) and take_edits.starts_from_motion(path)
 
 
-def _scheme(source: Source) -> str:
-    return str(source).partition("://")[0].lower()
-
-
 def open_live(
-    source: Source, *, loop: bool = False, tracking: Tracking = EVERYTHING, say: Callable[[str], None] = _warn
+    source: Source | Rig, *, loop: bool = False, tracking: Tracking = EVERYTHING, say: Callable[[str], None] = _warn
 ) -> "LiveSource":
     """Open a source for a `with` block, or raise HanimLiveError. `loop` plays a file again and again."""
+    if isinstance(source, Rig):
+        return _open_rig(source, loop, tracking, say)
     if tracking.layout and not is_file(source):
         raise HanimLiveError("A layout file describes a table of joints, and this source is live. Leave it out.")
     closed, switch_camera, feed = threading.Event(), None, None
@@ -106,19 +112,41 @@ def open_live(
             reopen = partial(read_cues, Path(str(source)), tracking)
             cues = resources.enter_context(closing(reopen()))
             frames = _play(chain([next(cues)], cues), reopen if loop else None, closed)
-        elif _scheme(source) in DEFAULT_PORTS or str(source).lower() in KINECTS:
+        elif is_picture_feed(source):
+            from hanim_live.watch import Watch
+
+            watch = resources.enter_context(closing(Watch(str(source), tracking, closed)))
+            frames, switch_camera = watch.frames(), watch.switch_camera
+        else:
             from hanim_live.feeds import Feed
 
             feed = resources.enter_context(closing(Feed(str(source), tracking, closed, say)))
             frames = feed.frames()
-        else:
-            from hanim_live.watch import Watch
-
-            name = int(str(source)) if str(source).isdecimal() else str(source)
-            watch = resources.enter_context(closing(Watch(name, tracking, closed)))
-            frames, switch_camera = watch.frames(), watch.switch_camera
         resources.callback(frames.close)
         return LiveSource(frames, closed, resources.pop_all(), switch_camera, feed)
+
+
+def _open_rig(rig: Rig, loop: bool, tracking: Tracking, say: Callable[[str], None]) -> "LiveSource":
+    """Recordings are tracked whole first, to find when each started."""
+    from hanim_live.camera_rig.pairing import paired
+    from hanim_live.camera_rig.recorded import read_recordings
+
+    def refuse_switch(_number: int) -> None:
+        raise HanimLiveError("The cameras are those of --cameras. To use one alone, start again without it.")
+
+    cameras, closed = paired(rig, tracking), threading.Event()
+    with ExitStack() as resources:
+        if all(map(is_file, cameras)):
+            say(f"Reading {len(cameras)} recordings before they play.")
+            recorded = [Frame(seen, None, 0.0) for seen in read_recordings(cameras, tracking, say)]
+            reopen = partial(cues_of, recorded, tracking, rig.sources[0])
+            frames = _play(reopen(), reopen if loop else None, closed)
+        else:
+            from hanim_live.camera_rig.running import RunningRig
+
+            frames = resources.enter_context(closing(RunningRig(cameras, tracking, closed))).frames()
+        resources.callback(frames.close)
+        return LiveSource(frames, closed, resources.pop_all(), refuse_switch)
 
 
 class LiveSource:

@@ -14,3 +14,9 @@ People = Annotated[int, typer.Option(min=1, max=6, metavar="N", help="Follow up 
 Layout = Annotated[
     Path | None, typer.Option(metavar="FILE", help="How a table of joints is laid out: a TOML file or a built-in name.")
 ]
+Cameras = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A calibration: the sources are then its cameras, on one person.")
+]
+InputFps = Annotated[
+    float | None, typer.Option(min=1, max=1000, metavar="N", help="The rate of OpenPose's files.", show_default="30")
+]

@@ -11,6 +11,7 @@ from capture.camera import CameraFeed
 from capture.frame import Frame
 from capture.person_tracker import PersonTracker
 from capture.tracking import Tracking
+from capture.views.upright import stood_upright
 
 POLL_S = 0.25
 LOST_AFTER_S = 1.0  # A camera that is silent for this long counts as lost.
@@ -18,10 +19,11 @@ MIN_STEP_S = 1e-3  # Windows' clock ticks every 16 ms.
 
 
 class Watch:
-    def __init__(self, source: int | str, tracking: Tracking, closed: threading.Event) -> None:
+    def __init__(self, name: str, tracking: Tracking, closed: threading.Event) -> None:
         """Opens the source now, or raises HanimLiveError."""
         self._tracking, self._closed = tracking, closed
         self._switching, self._in_use = threading.Lock(), threading.Lock()
+        source = int(name) if name.isdecimal() else name
         self._source, self._feed, self._tracker, self._resources = source, *self._open(source)
 
     def frames(self) -> Generator[Frame | None]:
@@ -35,7 +37,9 @@ class Watch:
                 with self._in_use:
                     if feed is not self._feed:
                         continue
-                    frame = self._tracker.track(shot.picture, time_s, idle_s)
+                    frame = self._tracker.track(
+                        stood_upright(shot.picture, self._tracking.quarter_turns), time_s, idle_s
+                    )
                     camera_number = self._source if isinstance(self._source, int) else None
                 yield replace(frame, captured_at_s=seen_at_s, camera_number=camera_number)
             elif time.monotonic() - seen_at_s > LOST_AFTER_S:

@@ -43,6 +43,7 @@ _STEEPEST_RAD = math.radians(55)  # A body further than this from upright is ben
 _FIRST_LOOK_S = 1.0  # A sensor's first frames are often wild, so no direction is ruled out until then.
 _FOOTPRINT_S = 1.0  # Contact time that counts as one independent footprint.
 _MEMORY_S = 60.0
+_LEVEL_BY_FOOTPRINTS = 0.3  # The least tilt that footprints can show, relative to `Tuning.level_rad`.
 
 
 @kernel
@@ -146,10 +147,10 @@ def _likeliest_turn(stage: Stage, tuning: Tuning) -> Quat:
     square = math.floor(roll / (math.pi / 2) + 0.5) * math.pi / 2
     across = max(a.x, b.y)
     # Footprints are believed sooner than balance is.
-    roll = square + _unless_level(
-        roll - square, (0.5 if stage.has_stood else 0.1) * across, tuning.level_rad * balance / across
-    )
-    pitch = _unless_level(-math.asin(clamp(up.z, -1.0, 1.0)), c.z, tuning.level_rad * balance / c.z)
+    roll_least_rad = tuning.level_rad * max(balance / across, _LEVEL_BY_FOOTPRINTS)
+    pitch_least_rad = tuning.level_rad * max(balance / c.z, _LEVEL_BY_FOOTPRINTS)
+    roll = square + _unless_level(roll - square, (0.5 if stage.has_stood else 0.1) * across, roll_least_rad)
+    pitch = _unless_level(-math.asin(clamp(up.z, -1.0, 1.0)), c.z, pitch_least_rad)
     return compose(from_rotation_vector(LEFT * pitch), from_rotation_vector(FORWARD * roll))
 
 

@@ -36,8 +36,10 @@ def read_markers(path: Path, head: bytes, people: int, say: Callable[[str], None
     except BadContentError as error:
         raise HanimLiveError(f"Cannot read {path}: {error}. Mend it, or copy or export it again.") from error
     if not (bodies := [body for body in bodies if np.isfinite(sum(body[name] for name in _TRUNK)).any()]):
+        named = [label for label in recording.labels if label and label.isprintable()]
+        among = f" among {', '.join(named[:6]):.200} and so on" if named else ""
         raise HanimLiveError(
-            f"{path} has no labels for a pelvis or shoulders among {', '.join(recording.labels[:6])} and so on. "
+            f"{path} has no labels for a pelvis or shoulders{among}. "
             "Label the markers as a common set does, such as LASI, RASI and SACR, or with H-Anim's site names."
         )
     if len(subjects) > people:
@@ -48,7 +50,7 @@ def read_markers(path: Path, head: bytes, people: int, say: Callable[[str], None
         yield [
             Observation.of(time_s, MARKERS, own_m[frame], 1.0 * np.isfinite(own_m[frame, :, 0]), person=person)
             for person, own_m in enumerate(places_m)
-        ]
+        ] + [Observation.of(time_s, MARKERS, person=person) for person in range(len(places_m), people)]
 
 
 def _subjects(recording: Recording) -> list[Tracks]:

@@ -17,9 +17,7 @@ _CURE = "Calibrate again, and check that each source is from its camera and show
 
 def agreeing(views: Sequence[View]) -> tuple[list[int], list[str]]:
     """The views to use, and a line about each of the others. HanimLiveError if no two agree."""
-    seen_s = np.concatenate([view.times_s[view.sights.weights.any(axis=1)] for view in views])
-    times_s = np.sort(seen_s)[:: len(seen_s) // _SAMPLED_FRAMES + 1]
-    kept, notes = list(range(len(views))), []
+    times_s, kept, notes = _sampled_times_s(views), list(range(len(views))), []
     while (missed_m := _misses_m(views, kept, times_s)).max() > BAD_MISS_M:
         if len(kept) == 2:
             names = ", ".join(view.camera.name for view in views)
@@ -29,6 +27,15 @@ def agreeing(views: Sequence[View]) -> tuple[list[int], list[str]]:
         worst = kept.pop(int(np.argmin(without_m)))
         notes.append(f"Camera {views[worst].camera.name} disagrees with the others and is left out. {_CURE}")
     return kept, notes
+
+
+def typical_miss_m(views: Sequence[View]) -> float:
+    return float(_misses_m(views, list(range(len(views))), _sampled_times_s(views)).mean())
+
+
+def _sampled_times_s(views: Sequence[View]) -> Floats:
+    seen_s = np.concatenate([view.times_s[view.sights.weights.any(axis=1)] for view in views])
+    return np.sort(seen_s)[:: len(seen_s) // _SAMPLED_FRAMES + 1]
 
 
 def _misses_m(views: Sequence[View], chosen: list[int], times_s: Floats) -> Floats:

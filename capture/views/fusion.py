@@ -15,6 +15,7 @@ from humanoid.layouts import TRIANGULATED, VIEWPOINT_M
 from humanoid.observation import GUESSED, Observation
 
 MOST_OFFSET_S = 10.0
+MOST_FRAMES = 2_000_000
 _BATCH_FRAMES = 200
 _SURE_LOOSENESS = 4.0  # Up to this, a point has full confidence: half of the cameras, at a fair angle.
 _ONE_VIEW = 0.5  # The confidence of a point whose depth is one tracker's guess.
@@ -26,7 +27,7 @@ class Fusion:
     def __init__(self, cameras: Sequence[CalibratedCamera]) -> None:
         self.axes = _level_axes(cameras)
         self.origin_m = _looked_at_m(cameras) + (0.0, 0.0, VIEWPOINT_M[2]) @ self.axes
-        self._hips_away_m: dict[CalibratedCamera, float] = {}
+        self._hips_away_m: dict[str, float] = {}
 
     def observe(self, views: Sequence[View], times_s: Floats) -> Iterator[Observation]:
         eyes, layout = eyes_m(views), views[0].layout
@@ -49,9 +50,9 @@ class Fusion:
             eye_m, is_clear = view.camera.position_m, (weights > 0.25) & np.isfinite(nearer_m)
             if (shared := is_met & is_clear).any():
                 away_m = np.linalg.norm(places_m[shared] - eye_m, axis=1) + nearer_m[shared]
-                self._hips_away_m[view.camera] = float(away_m.mean())
-            if (lone := is_clear & ~is_met).any() and view.camera in self._hips_away_m:
-                places_m[lone] = eye_m + rays[lone] * (self._hips_away_m[view.camera] - nearer_m[lone, None])
+                self._hips_away_m[view.camera.name] = float(away_m.mean())
+            if (lone := is_clear & ~is_met).any() and view.camera.name in self._hips_away_m:
+                places_m[lone] = eye_m + rays[lone] * (self._hips_away_m[view.camera.name] - nearer_m[lone, None])
                 confidence[frame, lone] = _ONE_VIEW
 
 
@@ -106,6 +107,8 @@ def shared_times_s(views: Sequence[View]) -> Floats:
     start_s, end_s = sorted(view.times_s[0] for view in views)[1], sorted(view.times_s[-1] for view in views)[-2]
     own_s = views[0].times_s
     step_s = float(np.median(np.diff(own_s))) if len(own_s) > 1 else 1.0
+    if not 0 <= end_s - start_s + step_s < MOST_FRAMES * step_s:
+        raise HanimLiveError(f"The recordings share no time, or over {MOST_FRAMES:,} frames. Cut them to one take.")
     earlier_s = np.arange(own_s[0] - step_s, start_s - step_s / 2, -step_s)[::-1]
     times_s = np.concatenate([earlier_s, own_s, np.arange(own_s[-1] + step_s, end_s + step_s / 2, step_s)])
     return times_s[(times_s >= start_s - step_s / 2) & (times_s <= end_s + step_s / 2)]

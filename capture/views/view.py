@@ -68,6 +68,12 @@ class View:
         )
 
 
+def joined(views: Sequence[View]) -> View:
+    """One camera's views, one after another."""
+    sights = Sights(*map(np.concatenate, zip(*(view.sights for view in views), strict=True)))
+    return replace(views[-1], times_s=np.concatenate([view.times_s for view in views]), sights=sights)
+
+
 def all_at(views: Sequence[View], times_s: Floats) -> Sights:
     return Sights(*map(np.stack, zip(*(view.at(times_s) for view in views), strict=True)))
 

@@ -8,11 +8,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from capture import openpose
 from hanim_live.patterns import expanded, is_pattern
+from hanim_live.source_kinds import VIDEO_SUFFIXES
 from humanoid.errors import HanimLiveError
 
-_VIDEO = ".mp4 .m4v .mov .avi .mkv .webm .wmv .mpg .mpeg .mts .m2ts .flv .ogv .3gp .h264 .mjpeg"
-RECORDING_SUFFIXES = frozenset(f"{_VIDEO} .take .skeleton .c3d .trc .bvh .amc .fbx .glb .gltf".split())
+RECORDING_SUFFIXES = VIDEO_SUFFIXES | {".take", ".skeleton", ".c3d", ".trc", ".bvh", ".amc", ".fbx", ".glb", ".gltf"}
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".json"})
 _PAPERWORK = re.compile(r"(read_?me|licen[cs]e|copying|notes?|changelog)(\.\w+)?|.*\.(md|asf|toml)", re.IGNORECASE)
 
@@ -26,7 +27,7 @@ class Found(NamedTuple):
 
 def is_sequence(path: Path) -> bool:
     """Whether this is a folder that is one recording: OpenPose writes a file for each frame."""
-    return path.is_dir() and any(path.glob("*_keypoints.json"))
+    return path.is_dir() and openpose.is_sequence(path)
 
 
 def absolute(path: Path) -> Path:

@@ -6,7 +6,7 @@ from hanim_live.conversion import Conversion
 from hanim_live.export import WRITERS, ExportOptions
 from hanim_live.figure import open_figure
 from hanim_live.patterns import expanded
-from hanim_live.sources import is_file
+from hanim_live.source_kinds import is_file
 from humanoid.errors import HanimLiveError
 
 SUFFIXES = (*WRITERS, ".take")
