@@ -19,6 +19,7 @@ MOST_FRAMES = 1_000_000
 RATE_HZ = 30.0  # The files do not say.
 _SURE = 0.5  # OpenPose's score for a point that it has plainly found.
 _NOISE = 0.1
+_LEFTOVERS = 5  # With this many times fewer files than a sequence, the rest of its folder is what a tool left there.
 _PICTURES_PX = (640, 360), (640, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160)
 
 _COCO = """nose l_eye r_eye l_ear r_ear l_shoulder r_shoulder l_elbow r_elbow l_wrist r_wrist
@@ -93,6 +94,8 @@ def _numbered_files(path: Path) -> dict[int, Path]:
         if (parts := re.fullmatch(r"([^.].*?|)(\d+)(\D*)", file.name)) and not file.name.startswith("."):
             sequences.setdefault((parts[1], parts[3]), {})[int(parts[2])] = file
     wanted = [files for files in sequences.values() if path.is_dir() or path in files.values()]
+    if wanted and len(longest := max(wanted, key=len)) > _LEFTOVERS * (sum(map(len, wanted)) - len(longest)):
+        wanted = [longest]
     if len(wanted) > 1:
         examples = ", ".join(min(files.values()).name for files in wanted[:3])
         raise HanimLiveError(f"{path} holds {len(wanted)} sequences, such as {examples}. Name a file of one of them.")

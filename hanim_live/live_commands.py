@@ -86,7 +86,8 @@ def live(
         typer.Argument(
             metavar="SOURCE",
             help="A camera number (0 if left out), a stream URL, a video, a skeleton, marker or motion file, a take, "
-            "kinect-v2, azure-kinect, or an address to listen on: ws://, osc://, vmc:// or mocopi://. Several need --cameras.",
+            "kinect-v2, azure-kinect, or an address to listen on: ws://, osc://, vmc:// or mocopi://. "
+            "Several need --cameras.",
         ),
     ] = None,
     port: Port = DEFAULT_PORT,
@@ -119,8 +120,8 @@ def live(
     from hanim_live.sources import holds_poses_only
     from hanim_live.takes import Take
 
-    source, *more = sources or [None]
-    if more and not cameras:
+    source = sources[0] if sources else None
+    if sources and sources[1:] and not cameras:
         raise HanimLiveError("Several sources need their calibration. Add --cameras FILE, or name only one.")
     if source is None and record and (not is_file(record) or Path(record).is_file()):
         raise HanimLiveError(

@@ -47,7 +47,7 @@ def observe(
     layout: str | os.PathLike[str] | None = None,
     cameras: str | os.PathLike[str] | None = None,
 ) -> Iterator[Observation]:
-    """What a camera number, a stream URL, a Kinect, a network input, a video, a skeleton or marker file or a take shows.
+    """What a camera number, a stream URL, a Kinect, a network input, a video, a file of points or a take shows.
 
     It follows one person. A file gives every frame, as fast as it can be read. A camera or stream gives its newest
     frame, and a Kinect or network input each as it comes, for as long as the caller keeps asking.

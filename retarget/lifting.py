@@ -29,7 +29,10 @@ _RIDERS = (
     ("head", "eye", 0.08, 0.032),
 )
 _NOSE_M = 0.11
-_FULL_LENGTH = 0.9  # People differ and points stray, so a bone that shows this much of its length is taken to be flat.
+_FLAT = 0.92  # Points stray, so a bone that shows this much of its length is taken to be flat.
+_SURENESS = 0.7  # The sign may be wrong, so only this share of a depth is ventured.
+_OWN_LENGTHS = 0.7, 1.25  # Of a standard bone's. Within these, the longest that a bone has looked lately is its length.
+_GROWING_S, _SHRINKING_S = 0.15, 8.0
 _DECISIVE = 3.0  # How quickly a usual direction decides the sign, as it turns towards the camera.
 _YAW_MEMORY_S, _SCALE_MEMORY_S = 0.1, 0.5
 
@@ -40,6 +43,7 @@ class Lifter:
     def __init__(self, layout: Layout) -> None:
         self._at = {name: index for index, name in enumerate(layout.points)}
         self._time_s, self._facing, self._px_per_m = -math.inf, np.zeros(2), 0.0
+        self._lengths_m: dict[str, float] = {}  # By the bone's far end.
 
     def with_depths(self, points: Floats, time_s: float) -> Floats:
         """A copy of an observation's points, with positions relative to the hips."""
@@ -55,10 +59,21 @@ class Lifter:
         self._px_per_m += (px_per_m - self._px_per_m) * (-math.expm1(-step_s / _SCALE_MEMORY_S) or 1.0)
         seen = {name: place / self._px_per_m for name, place in seen.items()}
         self._facing += (_facing(seen) - self._facing) * -math.expm1(-step_s / _YAW_MEMORY_S)
-        depths_m = _depths_m(seen, math.atan2(self._facing[1], self._facing[0]))
+        self._learn_lengths(seen, step_s)
+        depths_m = _depths_m(seen, self._lengths_m, math.atan2(self._facing[1], self._facing[0]))
         points[:, POSITION][:, :2] = np.array(list(seen.values())) - np.nanmean(flat, axis=0) / self._px_per_m
         points[:, POSITION][:, 2] = [depths_m[name] for name in self._at]
         return points
+
+    def _learn_lengths(self, seen: dict[str, Floats], step_s: float) -> None:
+        bones = [("shoulder", _TRUNK_M, [_trunk(seen)])]
+        bones += [(b, usual_m, [_span(seen, f"{s}_{a}", f"{s}_{b}") for s in SIDES]) for a, b, usual_m, *_ in _BONES]
+        for end, usual_m, spans_m in bones:
+            if shown_m := [length_m for span_m in spans_m if (length_m := math.hypot(*span_m)) > 0]:
+                longest_m = min(max(*shown_m, _OWN_LENGTHS[0] * usual_m), _OWN_LENGTHS[1] * usual_m)
+                own_m = self._lengths_m.setdefault(end, longest_m)
+                memory_s = _GROWING_S if longest_m > own_m else _SHRINKING_S
+                self._lengths_m[end] -= (longest_m - own_m) * math.expm1(-step_s / memory_s)
 
 
 def _span(seen: dict[str, Floats], start: str, end: str) -> Floats:
@@ -93,14 +108,14 @@ def _facing(seen: dict[str, Floats]) -> Floats:
 
 
 def _depth_m(span_m: Floats, length_m: float, towards_camera: float) -> float:
-    shown = math.hypot(*span_m) / (_FULL_LENGTH * length_m)
-    return length_m * math.sqrt(1 - shown**2) * math.tanh(_DECISIVE * towards_camera) if shown < 1 else 0.0
+    shown = math.hypot(*span_m) / (_FLAT * length_m)
+    return _SURENESS * length_m * math.sqrt(1 - shown**2) * math.tanh(_DECISIVE * towards_camera) if shown < 1 else 0.0
 
 
-def _depths_m(seen: dict[str, Floats], yaw_rad: float) -> dict[str, float]:
+def _depths_m(seen: dict[str, Floats], lengths_m: dict[str, float], yaw_rad: float) -> dict[str, float]:
     """Towards the camera, from the middle of the hips."""
     forward, left = math.cos(yaw_rad), -math.sin(yaw_rad)
-    chest_m = _depth_m(_trunk(seen), _TRUNK_M, forward)
+    chest_m = _depth_m(_trunk(seen), lengths_m.get("shoulder", _TRUNK_M), forward)
     depths_m = {"nose": 1.4 * chest_m + _NOSE_M * forward}
     for side, sign in SIDES.items():
         own_m = {
@@ -108,8 +123,8 @@ def _depths_m(seen: dict[str, Floats], yaw_rad: float) -> dict[str, float]:
             "shoulder": chest_m + sign * left * _SHOULDERS_M / 2,
             "head": 1.4 * chest_m,
         }
-        for start, end, length_m, ahead, out in _BONES:
-            span_m = _span(seen, f"{side}_{start}", f"{side}_{end}")
+        for start, end, usual_m, ahead, out in _BONES:
+            span_m, length_m = _span(seen, f"{side}_{start}", f"{side}_{end}"), lengths_m.get(end, usual_m)
             own_m[end] = own_m[start] + _depth_m(span_m, length_m, ahead * forward + out * sign * left)
         for carrier, rider, ahead_m, out_m in _RIDERS:
             own_m[rider] = own_m[carrier] + ahead_m * forward + out_m * sign * left

@@ -77,8 +77,8 @@ def _rough_lens(track: Track, board: Board) -> CalibratedCamera:
         )
     except cv2.error as error:
         raise _too_alike(track) from error
-    matrix, distortion = np.asarray(matrix, float), np.asarray(distortion, float).ravel()
-    return CalibratedCamera(track.name, track.size_px, matrix, distortion, np.eye(3), np.zeros(3))
+    lens = np.asarray(matrix, float), np.asarray(distortion, float).ravel()
+    return CalibratedCamera(track.name, track.size_px, *lens, np.eye(3), np.zeros(3))
 
 
 def _outline(lens: CalibratedCamera, board: Board, pixels: Floats, is_from_behind: bool) -> Floats:
@@ -91,7 +91,7 @@ def _outline(lens: CalibratedCamera, board: Board, pixels: Floats, is_from_behin
         is_found = False
     if not is_found:
         return np.full((4, 3), np.nan)
-    return Rotation.from_rotvec(turn.ravel()).apply(outline_of(board)) + np.asarray(shift_m, float).ravel()
+    return np.asarray(Rotation.from_rotvec(turn.ravel()).apply(outline_of(board)) + shift_m.ravel(), float)
 
 
 def _tilt_deg(outline_m: Floats) -> float:

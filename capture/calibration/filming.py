@@ -110,7 +110,7 @@ def _tracks(names: list[str], cameras: Sequence[Pictures], board: Board, tell: C
     counts, stopped = [0] * len(names), threading.Event()
 
     def follow(index: int) -> Track:
-        finder, looked_s, times_s, sightings, size_px = CornerFinder(board), [], [], [], (0, 0)
+        finder, looked_s, times_s, sightings, size_px = CornerFinder(board), list[float](), [], [], (0, 0)
         for time_s, picture in takewhile(lambda _: not stopped.is_set(), cameras[index]):
             if looked_s and picture.shape[1::-1] != size_px:
                 raise HanimLiveError(f"Camera {names[index]} changed its picture's size. Fix that, and film again.")

@@ -34,7 +34,7 @@ class _Link(NamedTuple):
 
 def placements(views: list[View], most_offset_s: float) -> list[Placement]:
     """Each camera joins by its surest link to one that has joined already."""
-    placed, links = {0: Placement(np.eye(3), np.zeros(3), 0.0)}, {}
+    placed, links = {0: Placement(np.eye(3), np.zeros(3), 0.0)}, dict[tuple[int, int], _Link | None]()
     while waiting := [index for index in range(len(views)) if index not in placed]:
         pairs = list(product(placed, waiting))
         links |= {(a, b): _link(views[a], views[b], most_offset_s) for a, b in pairs if (a, b) not in links}

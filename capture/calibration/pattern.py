@@ -73,7 +73,7 @@ class CornerFinder:
         if numbers is None or len(numbers) < LEAST_CORNERS:
             return None
         pixels = np.full((self._board.corner_count, 2), np.nan)
-        pixels[numbers.ravel()] = refined(grey, np.asarray(corners, float).reshape(-1, 2))
+        pixels[np.asarray(numbers, int).ravel()] = refined(grey, np.asarray(corners, float).reshape(-1, 2))
         on_board = self._board.corners_m()[~np.isnan(pixels[:, 0])] / self._board.square_m
         is_enough = len(on_board) >= LEAST_CORNERS and np.linalg.matrix_rank(on_board - on_board[0], tol=0.01) == 2
         return pixels if is_enough else None

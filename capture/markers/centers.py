@@ -1,4 +1,4 @@
-"""From markers on the skin to the centres of joints. Each has several recipes, and the best that the set allows wins."""
+"""From markers on the skin to the centres of joints. Of several recipes, the best that the set allows wins."""
 
 import numpy as np
 

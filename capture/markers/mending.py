@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import warnings
+
 import numpy as np
 
 from capture.markers.recording import Tracks
@@ -31,14 +33,15 @@ class _Shape:
 
     def __init__(self, points_m: Floats) -> None:
         sample_m = points_m[:: max(len(points_m) // _SAMPLED_FRAMES, 1)]
-        distances_m = np.ma.masked_invalid(np.linalg.norm(sample_m[:, :, None] - sample_m[:, None], axis=-1))
-        usual_m = np.ma.median(distances_m, axis=0)
-        varies_m = 1.5 * np.ma.median(np.abs(distances_m - usual_m), axis=0).filled(np.inf)
+        distances_m = np.linalg.norm(sample_m[:, :, None] - sample_m[:, None], axis=-1)
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Two may never be seen together.
+            usual_m = np.nanmedian(distances_m, axis=0)
+            varies_m = np.nan_to_num(1.5 * np.nanmedian(np.abs(distances_m - usual_m), axis=0), nan=np.inf)
         np.fill_diagonal(varies_m, np.inf)
         # In someone who stands still every distance is steady, and then the nearest are the likeliest to stay so.
-        ranks = varies_m + 0.02 * usual_m.filled(0.0)
+        ranks = varies_m + 0.02 * np.nan_to_num(usual_m)
         self.neighbours: Ints = np.argsort(ranks, axis=1)[:, : min(_NEIGHBOURS, len(ranks) - 1)]
-        self.usual_m: Floats = np.take_along_axis(usual_m.filled(np.nan), self.neighbours, axis=1)
+        self.usual_m: Floats = np.take_along_axis(usual_m, self.neighbours, axis=1)
         self.varies_m: Floats = np.take_along_axis(varies_m, self.neighbours, axis=1)
 
     def wrongness(self, points_m: Floats, markers: Ints) -> Floats:

@@ -40,7 +40,7 @@ def upright(tracks: Tracks) -> Floats:
     heights_m, places = np.array([m for m, _ in known]), np.ma.masked_invalid([track for _, track in known])
     rise = ((places - places.mean(axis=0)) * (heights_m - heights_m.mean())[:, None, None]).mean(axis=(0, 1)).filled(0)
     # Someone who crouches or leans far still does so over a floor, so their lowest point keeps to one level.
-    trailing = np.ma.where(rise >= 0, places.min(axis=0), places.max(axis=0)).std(axis=0).filled(0)
+    trailing = (places * np.where(rise >= 0, 1, -1)).min(axis=0).std(axis=0).filled(0)
     axis = int((np.abs(rise) / (trailing + 0.2 * places.std(axis=0).mean())).argmax())
     if np.ptp(heights_m) == 0:  # Shoulders alone are higher than the room's origin.
         axis = int(places.mean(axis=(0, 1)).argmax())
@@ -53,7 +53,7 @@ def upright(tracks: Tracks) -> Floats:
         body["suprasternale"] - body["cervicale"],
     )
     is_mirrored = np.nansum(np.cross(unit(forward), unit(left))[:, 1]) < -0.5 * np.isfinite(forward + left)[:, 0].sum()
-    return turn * [[1], [1], [-1]] if is_mirrored else turn
+    return np.asarray(turn * [[1], [1], [-1 if is_mirrored else 1]], float)
 
 
 def floor_height_m(body: Body) -> float:

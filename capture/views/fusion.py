@@ -110,8 +110,8 @@ def shared_times_s(views: Sequence[View]) -> Floats:
     if not 0 <= end_s - start_s + step_s < MOST_FRAMES * step_s:
         raise HanimLiveError(f"The recordings share no time, or over {MOST_FRAMES:,} frames. Cut them to one take.")
     earlier_s = np.arange(own_s[0] - step_s, start_s - step_s / 2, -step_s)[::-1]
-    times_s = np.concatenate([earlier_s, own_s, np.arange(own_s[-1] + step_s, end_s + step_s / 2, step_s)])
-    return times_s[(times_s >= start_s - step_s / 2) & (times_s <= end_s + step_s / 2)]
+    times_s: Floats = np.concatenate([earlier_s, own_s, np.arange(own_s[-1] + step_s, end_s + step_s / 2, step_s)])
+    return np.compress((times_s >= start_s - step_s / 2) & (times_s <= end_s + step_s / 2), times_s)
 
 
 def fused(fusion: Fusion, views: Sequence[View]) -> Iterator[Observation]:

@@ -70,7 +70,7 @@ def triangulate(eyes_m: Floats, sights: Sights) -> Points:
 
 
 def unswapped(eyes_m: Floats, sights: Sights, layout: Layout) -> Sights:
-    """Exchange left and right back in any view whose legs, or whose other points, then meet the others' clearly better."""
+    """Exchange left and right in any view whose legs, or whose other points, then meet the others' clearly better."""
     opposites = [layout.points.index(opposite(name)) for name in layout.points]
     is_leg = np.array([name.endswith(_LEG_POINTS) for name in layout.points])
     rays, weights, nearer_m = (part.copy() for part in sights)
@@ -78,7 +78,7 @@ def unswapped(eyes_m: Floats, sights: Sights, layout: Layout) -> Sights:
     def discord_m(rays: Floats, weights: Floats) -> Floats:
         """For each frame and point, the sum over that point's half of the body."""
         each_m = _discord_m(eyes_m, rays, weights, meet(eyes_m, rays, weights)[0], 1.0) * ((weights > 0).sum(0) > 1)
-        return np.where(is_leg, each_m[:, is_leg].sum(axis=1)[:, None], each_m[:, ~is_leg].sum(axis=1)[:, None])
+        return np.asarray(each_m @ (is_leg[:, None] == is_leg), float)
 
     for _ in range(len(rays) // 2):
         trials = []
