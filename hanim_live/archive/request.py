@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from capture.table_layout import read_layout
 from hanim_live.conversion import Conversion
 from hanim_live.export import WRITERS, ExportOptions
 from hanim_live.figure import open_figure
@@ -36,8 +37,8 @@ def check_request(typed: list[str], model: Conversion, suffix: str) -> None:
         raise HanimLiveError("A camera or stream has no end to convert. Record it first with `live --record`.")
     if not any([Path(name).exists() for text in typed for name in expanded(text)]):
         raise HanimLiveError(f"{typed[0]} does not exist. Name recordings, or folders of them.")
-    for path in (model.tracking.layout, model.importing.map_file):
-        if path and not path.is_file():
-            raise HanimLiveError(f"{path} is not a file. Check its name.")
+    read_layout(model.tracking.layout)
+    if (path := model.importing.map_file) and not path.is_file():
+        raise HanimLiveError(f"{path} is not a file. Check its name.")
     if model.avatar:
         open_figure(model.avatar, out)

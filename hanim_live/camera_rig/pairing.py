@@ -15,7 +15,7 @@ MOST_CAMERAS = 16  # Every pair of them is compared.
 
 
 def paired(rig: Rig, tracking: Tracking) -> dict[str, CalibratedCamera]:
-    """By name if every source is named like a camera, or else in order. A folder stands for the recordings in it."""
+    """By name if every file is named like a camera, or else in order. A folder stands for the recordings in it."""
     if tracking.people > 1 or tracking.layout:
         raise HanimLiveError("Several cameras follow one person in pictures. Leave out --people and --layout.")
     cameras = read_cameras(rig.calibration)
@@ -25,7 +25,8 @@ def paired(rig: Rig, tracking: Tracking) -> dict[str, CalibratedCamera]:
     if not (all(map(is_file, sources)) or all(map(is_picture_feed, sources))):
         raise HanimLiveError("--cameras needs recordings, or else live cameras and streams. Name only one kind.")
     by_name = {_plain(camera.name): camera for camera in cameras}
-    names = [_plain(Path(source).stem if is_file(source) else source) for source in sources]
+    # A live camera's number is only the order in which the system found it.
+    names = [_plain(Path(source).stem) for source in sources if is_file(source)]
     if len(by_name) == len(cameras) and len(by_name.keys() & set(names)) == len(sources):
         return {source: by_name[name] for source, name in zip(sources, names, strict=True)}
     if len(sources) != len(cameras):
