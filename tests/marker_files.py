@@ -28,6 +28,8 @@ def marked(motion):
     places_m, turns = motion.skeleton.place(motion.translations_m, motion.rotations)
     tracks = {}
     for label, (joint, place_m) in riders.items():
+        while joint not in motion.skeleton.names:
+            joint = JOINTS[joint].parent
         at = motion.skeleton.names.index(joint)
         tracks[label] = places_m[:, at] + rotations.rotate(turns[:, at], np.subtract(place_m, JOINTS[joint].center_m))
     return tracks

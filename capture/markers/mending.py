@@ -1,11 +1,11 @@
 """Undo swapped labels, drop stray points and fill gaps, from the distances that markers keep to their neighbours."""
 
-from collections.abc import Iterator
-
 import warnings
+from collections.abc import Iterator
 
 import numpy as np
 
+from capture.markers.continuity import relabel
 from capture.markers.recording import Tracks
 from capture.markers.rigid import carry
 from humanoid.arrays import Bools, Floats, Ints
@@ -29,14 +29,16 @@ _LIMBS = (
 
 
 class _Shape:
-    """Each marker's steadiest neighbours. Medians find them, so a label must be right for most of the take."""
+    """Each marker's steadiest neighbours. Until the labels are right, they must be so for most of the take."""
 
-    def __init__(self, points_m: Floats) -> None:
+    def __init__(self, points_m: Floats, *, labels_are_right: bool) -> None:
         sample_m = points_m[:: max(len(points_m) // _SAMPLED_FRAMES, 1)]
         distances_m = np.linalg.norm(sample_m[:, :, None] - sample_m[:, None], axis=-1)
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Two may never be seen together.
             usual_m = np.nanmedian(distances_m, axis=0)
-            varies_m = np.nan_to_num(1.5 * np.nanmedian(np.abs(distances_m - usual_m), axis=0), nan=np.inf)
+            off_m = np.abs(distances_m - usual_m)
+            spread_m = np.sqrt(np.nanmean(off_m**2, axis=0)) if labels_are_right else 1.5 * np.nanmedian(off_m, axis=0)
+        varies_m = np.nan_to_num(spread_m, nan=np.inf)
         np.fill_diagonal(varies_m, np.inf)
         # In someone who stands still every distance is steady, and then the nearest are the likeliest to stay so.
         ranks = varies_m + 0.02 * np.nan_to_num(usual_m)
@@ -59,14 +61,15 @@ class _Shape:
 def mended(tracks: Tracks, times_s: Floats) -> tuple[Tracks, int]:
     """Also returns in how many frames labels were exchanged."""
     names, points_m = list(tracks), np.stack(list(tracks.values()), axis=1)
-    shape, was_swapped = _Shape(points_m), np.zeros(len(points_m), bool)
+    was_swapped = relabel(points_m)
+    shape = _Shape(points_m, labels_are_right=False)
     for _ in range(_PASSES):
         swapped = _undo_swaps(points_m, names, shape)
         was_swapped |= swapped
         if not swapped.any():
             break
     points_m[shape.suspects(points_m, 2 * _SUSPECT)] = np.nan
-    measured_m = points_m.copy()
+    measured_m, shape = points_m.copy(), _Shape(points_m, labels_are_right=True)
     for marker in range(len(names)):
         companions = shape.neighbours[marker][shape.varies_m[marker] < _RIGID_M]
         _fill_gaps(points_m[:, marker], measured_m[:, companions], times_s)

@@ -78,6 +78,15 @@ def test_swapped_labels_are_put_back(seen, pairs, caplog):
     assert "put back in 30 frames" in caplog.text
 
 
+def test_labels_that_were_swapped_while_hidden_are_put_back(seen):
+    tracks = marked(TRUTH)
+    for label in "LWRA", "RWRA":
+        tracks[label][[59, 90]] = np.nan
+    clean = seen(tracks)
+    tracks["LWRA"][60:90], tracks["RWRA"][60:90] = tracks["RWRA"][60:90].copy(), tracks["LWRA"][60:90].copy()
+    assert_alike(seen(tracks), clean, 0.005)
+
+
 @pytest.mark.parametrize("gap", [np.nan, 0.0, 9999999.0])
 def test_a_long_gap_is_filled_from_the_markers_on_the_same_bone(seen, gap):
     tracks = marked(TRUTH)
