@@ -29,8 +29,8 @@ _RIDERS = (
     ("head", "eye", 0.08, 0.032),
 )
 _NOSE_M = 0.11
-_FLAT = 0.92  # Points stray, so a bone that shows this much of its length is taken to be flat.
-_SURENESS = 0.7  # The sign may be wrong, so only this share of a depth is ventured.
+_FLAT = 0.85  # Points stray, so a bone that shows this much of its length is taken to be flat.
+_SURENESS = 0.6  # The sign may be wrong, so only this share of a depth is ventured.
 _OWN_LENGTHS = 0.7, 1.25  # Of a standard bone's. Within these, the longest that a bone has looked lately is its length.
 _GROWING_S, _SHRINKING_S = 0.15, 8.0
 _DECISIVE = 3.0  # How quickly a usual direction decides the sign, as it turns towards the camera.

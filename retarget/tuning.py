@@ -163,12 +163,22 @@ CAMERA = Tuning(
     creep_m_s=0.012,
 )
 
-# Depths are only guessed from how short the bones look.
-PICTURE_ALONE = CAMERA._replace(bias_along_m=0.04, trunk_depth_gain=1.0, arm_depth_gain=1.0, leg_depth_gain=1.0)
+# Depths are only guessed from how short the bones look. Held loosely, they let a body of other proportions lean to fit.
+PICTURE_ALONE = CAMERA._replace(
+    jitter_along_ratio=2.0,
+    bias_across_m=0.02,
+    bias_along_m=0.04,
+    trunk_bias_ratio=1.0,
+    leg_bias_ratio=1.0,
+    trunk_depth_gain=1.0,
+    arm_depth_gain=1.0,
+    leg_depth_gain=1.0,
+    picture_prior=1.0,
+)
 
 # These are equally sure in all directions. A landmark wanders over the body as it turns, and a marker with the skin.
 _ALL_AROUND = Tuning(jitter_along_ratio=1.0, along_agility=1.0, smooth_along_ratio=1.0, still_along_weight=1.0)
-SEVERAL_CAMERAS = _ALL_AROUND._replace(jitter_floor_m=0.002, bias_across_m=0.005, bias_along_m=0.005, level_rad=0.12)
+SEVERAL_CAMERAS = _ALL_AROUND._replace(jitter_floor_m=0.002, bias_across_m=0.003, bias_along_m=0.003, level_rad=0.12)
 OPTICAL_MARKERS = _ALL_AROUND._replace(
     jitter_floor_m=0.001, bias_across_m=0.003, bias_along_m=0.003, floor_m=0.1, is_stage_known=True
 )
