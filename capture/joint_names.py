@@ -32,12 +32,14 @@ _POINTS = {
         for name in (side + word, word + side)
     },
 }
-_NOISE = re.compile(r"k4abt|nui|mixamorig|joint(type|s)?|skeleton|position|pos|camera|world|crd|coord|3d")
 _FIELDS = {
     **{axis: axis for axis in "xyz"},
     **dict.fromkeys(("trackingstate", "state", "status", "tracked"), "state"),
     **dict.fromkeys(("confidencelevel", "confidence", "conf", "visibility", "score"), "confidence"),
 }
+# The s after "joint" may begin the next word, as in JointSpineBase.
+_PLURAL = "s(?!{})".format("|".join(word[1:] for word in (*_POINTS, *_FIELDS, "skeleton") if word.startswith("s")))
+_NOISE = re.compile(rf"k4abt|nui|mixamorig|joint(type|{_PLURAL})?|skeleton|position|pos|camera|world|crd|coord|3d")
 _UNIT = re.compile(r"[\s_(\[]+(m|cm|mm|in)[)\]]?\s*$")
 
 

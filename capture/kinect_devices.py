@@ -29,7 +29,8 @@ def _binding(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise HanimLiveError(f'{extra} needs an extra ({error}). Run: pip install "hanim-live[{extra}]"') from None
+        cure = f'In the folder of hanim-live, run: pip install ".[{extra}]"'
+        raise HanimLiveError(f"{extra} needs an extra ({error}). {cure}") from None
 
 
 class KinectV2:

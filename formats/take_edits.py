@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -23,13 +24,23 @@ _TABLES = (
 )
 
 
-def read_edits(path: Path, *, undone: bool = False) -> list[Edit]:
+class StoredEdit(NamedTuple):
+    edit: Edit
+    person: int | None = None  # Counted from 1, in the order of the tracks. None is everybody.
+
+    def fields(self) -> dict[str, Any]:
+        return {**msgspec.to_builtins(self.edit), **({} if self.person is None else {"person": self.person})}
+
+
+def read_edits(path: Path, *, undone: bool = False) -> list[StoredEdit]:
     """The edits in force, or those that can be redone, oldest first."""
     with open_take(path) as database:
         query = "SELECT edit FROM edits WHERE is_undone = ? ORDER BY id"
         rows = database.execute(query, (undone,)).fetchall() if _has_table(database, "edits") else []
     try:
-        return [msgspec.json.decode(text, type=Edit) for (text,) in rows]
+        stored = [msgspec.json.decode(text, type=dict[str, Any]) for (text,) in rows]
+        people = [msgspec.convert(fields.pop("person", None), int | None) for fields in stored]
+        return list(map(StoredEdit, msgspec.convert(stored, list[Edit]), people))
     except msgspec.DecodeError as error:
         raise HanimLiveError(f"{path} has an edit that this hanim-live does not know ({error}). Upgrade.") from error
 
@@ -69,11 +80,11 @@ def recording_id(path: Path) -> str:
         return hashlib.sha256(repr(rows + database.execute("SELECT * FROM tracks").fetchall()).encode()).hexdigest()
 
 
-def add_edit(path: Path, edit: Edit, motions: dict[str, Motion]) -> None:
+def add_edit(path: Path, edit: StoredEdit, motions: dict[str, Motion]) -> None:
     """Store an edit with the motions that it names. What was undone can no longer be redone."""
     with _changing(path) as database:
         database.execute("DELETE FROM edits WHERE is_undone")
-        database.execute("INSERT INTO edits VALUES (NULL, ?, 0)", (msgspec.json.encode(edit).decode(),))
+        database.execute("INSERT INTO edits VALUES (NULL, ?, 0)", (msgspec.json.encode(edit.fields()).decode(),))
         _store(database, motions)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hanim_live.bundles import bundled
 from hanim_live.export import WRITERS
 from humanoid.errors import HanimLiveError
 from stream.figures import Figures, ServedFigure
@@ -18,7 +19,7 @@ class Downloads:
     def __init__(self, figures: Figures) -> None:
         self._figures, self._one_at_a_time = figures, asyncio.Lock()
 
-    async def export(self, file_name: str, takes: Iterable[Path]) -> bytes | None:
+    async def export(self, file_name: str, takes: Iterable[Path]) -> tuple[str, bytes] | None:
         """None unless `file_name` is the name of one of `takes` with the suffix of a format."""
         name, suffix = os.path.splitext(file_name)
         take = next((take for take in takes if take.stem == name), None)
@@ -27,10 +28,11 @@ class Downloads:
         figure = self._figures.current
         async with self._one_at_a_time:
             with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                out = Path(folder, f"take{suffix}")
+                out = Path(folder, "out", file_name)
+                out.parent.mkdir()
                 avatar = [] if figure is self._figures.built_in else ["--avatar", str(_saved(figure, Path(folder)))]
                 await _convert(take.resolve(), out, avatar)
-                return out.read_bytes()
+                return await asyncio.to_thread(bundled, file_name, sorted(out.parent.iterdir()))
 
 
 def _saved(figure: ServedFigure, folder: Path) -> Path:

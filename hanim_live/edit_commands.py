@@ -48,7 +48,7 @@ def _take(context: typer.Context) -> "Take":
 def _add(context: typer.Context, kind: str, **fields: Any) -> None:
     take = _take(context)
     take.edit(kind, **fields)
-    typer.echo(f"{typer.format_filename(take.path)} now lasts {take.motion().times_s[-1]:.2f} s", err=True)
+    typer.echo(f"{typer.format_filename(take.path)} now lasts {take.motion(1).times_s[-1]:.2f} s", err=True)
 
 
 @edit.command("list")

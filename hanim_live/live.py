@@ -6,6 +6,7 @@ import threading
 import webbrowser
 from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from hanim_live.importing import paced
 from hanim_live.live_layers import LiveLayers, parse_layers
 from hanim_live.pipeline import Pipeline
 from hanim_live.recorder import Recorder
+from hanim_live.source_files import people_recorded
 from hanim_live.source_kinds import KINECTS, Rig, is_file
 from hanim_live.sources import LiveSource, open_live
 from hanim_live.studio.relay import Studio
@@ -61,6 +63,8 @@ def run_live(
     recorder, downloads = Recorder(takes, _say), Downloads(figures)
     routes = Routes(figures, lambda name: downloads.export(name, [take.path for take in recorder.saved]))
     studio = Studio(takes, figures, tracking, recorder.writing).serve
+    if tracking.people == 1 and is_file(source):
+        tracking = replace(tracking, people=max(people_recorded(Path(source)), 1))
 
     with suppress(KeyboardInterrupt), ExitStack() as running:
         # The port comes first: a second hanim-live should hear of that, not of the camera that the first one holds.
@@ -73,6 +77,8 @@ def run_live(
         if motion is None:
             frames = running.enter_context(open_live(source, loop=loop, tracking=tracking, say=_say))
             _refuse_echo(frames, vmc)
+        if vmc and tracking.people > 1:
+            _say("VMC carries one figure, so --vmc-out sends person 1 only.")
         running.callback(recorder.stop)
         if record is not None:
             recorder.start(record)

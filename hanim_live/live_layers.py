@@ -34,24 +34,24 @@ def parse_layers(typed: Iterable[str]) -> dict[Part, str]:
 class LiveLayers:
     def __init__(self, chosen: Mapping[Part, str]) -> None:
         self.chosen = dict(chosen)
-        self._cycles: dict[str, Motion] = {}
+        self._cycles: dict[tuple[str, int], Motion] = {}  # By behaviour and place, since proportions differ.
 
     def choose(self, part: Part, name: str | None) -> None:
         """None gives the part back to the performer."""
         self.chosen = {other: its for other, its in {**self.chosen, part: name}.items() if its}
 
-    def over(self, pose: Pose) -> Pose:
+    def over(self, pose: Pose, place: int = 0) -> Pose:
         for part in _PARTS:  # Larger parts come first, so an arm's layer shows over the upper body's.
             if name := self.chosen.get(part):
-                pose = layered_pose(pose, self._cycle(name, pose), [part])
+                pose = layered_pose(pose, self._cycle(name, pose, place), [part])
         return pose
 
-    def _cycle(self, name: str, pose: Pose) -> Motion:
-        cycle, skeleton = self._cycles.get(name), pose.skeleton
+    def _cycle(self, name: str, pose: Pose, place: int) -> Motion:
+        cycle, skeleton = self._cycles.get((name, place)), pose.skeleton
         if (
             cycle is None
             or cycle.skeleton.names != skeleton.names
             or np.abs(cycle.skeleton.centers_m - skeleton.centers_m).max() > _REFIT_M
         ):
-            cycle = self._cycles[name] = Transfer(skeleton).apply(behaviour(name))
+            cycle = self._cycles[name, place] = Transfer(skeleton).apply(behaviour(name))
         return cycle

@@ -9,13 +9,14 @@ from typing import NoReturn
 
 from capture.cameras import list_cameras
 from capture.frame import Frame, Picture
+from hanim_live.company import Company
 from hanim_live.live_layers import LiveLayers
 from hanim_live.pose_frames import PoseFrame, as_points
 from hanim_live.recorder import Recorder
 from hanim_live.sources import LiveSource
 from humanoid.errors import HanimLiveError
 from humanoid.pose import Pose
-from retarget.live import Retargeter, is_compiled, warm_up
+from retarget.live import is_compiled, warm_up
 from stream.protocol import (
     Command,
     ListCameras,
@@ -49,7 +50,7 @@ class Pipeline:
         layers: LiveLayers | None = None,
         send: Callable[[Pose], None] | None = None,
     ) -> None:
-        """`send` gets every pose that the viewers do."""
+        """`send` gets every pose of the first person that the viewers do."""
         self._server, self._recorder, self._source_label = server, recorder, source_label
         self._state = State.STARTING if is_compiled(hands_and_face=True) else State.COMPILING
         self._say, self._send = say, send
@@ -61,7 +62,8 @@ class Pipeline:
         self._notes: tuple[str, ...] = ()
         self._mirror, self._layers = False, layers or LiveLayers({})
         self._frame = -1
-        self._shown: Pose | None = None
+        self._company = Company()
+        self._shown: dict[int, Pose] = {}  # By place.
         self._reported: dict[Topic, dict[str, object]] = {}
         self._report()
 
@@ -72,7 +74,7 @@ class Pipeline:
 
     def play(self, frames: LiveSource) -> None:
         """Returns when the source ends."""
-        self._source, retargeter = frames, Retargeter()
+        self._source = frames
         self._source_label = frames.feed.label if frames.feed else self._source_label
         for frame in frames:
             while not self._server.commands.empty():
@@ -82,17 +84,19 @@ class Pipeline:
                 self._state = State.SOURCE_LOST
             elif isinstance(frame, PoseFrame):
                 self._state, self._running = State.TRACKING if frame.pose.measured else State.NO_PERSON, frame.running
-                self._advance(frame.pose)
+                self._advance({0: frame.pose})
                 self._recorder.add(None, frame.pose)
                 self._show_sensor(frame)
             else:
-                self._state = State.TRACKING if frame.observation.has_person else State.NO_PERSON
+                self._state = State.TRACKING if any(seen.has_person for seen in frame.everyone) else State.NO_PERSON
                 if frame.camera_number != self._camera_number:  # What was learned of the room no longer holds.
                     self._camera_number, self._source_label = frame.camera_number, f"Camera {frame.camera_number}"
-                    retargeter = Retargeter()
+                    self._company = Company()
                 self._take_note(frame)
-                self._advance(pose := retargeter.step(frame.observation))
-                self._recorder.add(frame.observation, pose)
+                posed = self._company.step(frame.everyone)
+                self._advance({seen.person: pose for seen, pose in posed})
+                for seen, pose in posed:
+                    self._recorder.add(seen, pose, is_one_of_several=bool(frame.others))
                 self._show_sensor(frame)
             self._report()
         self._recorder.stop()
@@ -106,7 +110,7 @@ class Pipeline:
             while not self._server.commands.empty():
                 if not isinstance(command := self._server.commands.get(), StartRecording | SetCamera):
                     self._obey(command)
-            self._advance(pose)
+            self._advance({0: pose})
             self._report()
         self._state = State.ENDED
         self._report()
@@ -131,7 +135,7 @@ class Pipeline:
         while True:
             with suppress(Empty):
                 self._obey(self._server.commands.get(timeout=_IDLE_WAIT_S))
-                self._show_pose()
+                self._show_poses()
             self._report()
 
     def _obey(self, command: Command) -> None:
@@ -163,23 +167,23 @@ class Pipeline:
                 self._say(note)
         self._running, self._notes = frame.running, frame.notes
 
-    def _advance(self, pose: Pose) -> None:
-        self._shown, self._frame = pose, self._frame + 1
-        self._show_pose()
+    def _advance(self, poses: dict[int, Pose]) -> None:
+        self._shown, self._frame = poses, self._frame + 1
+        self._show_poses()
 
-    def _show_pose(self) -> None:
-        if self._shown is not None:
-            pose = self._layers.over(self._shown)
+    def _show_poses(self) -> None:
+        for place, solved in self._shown.items():
+            pose = self._layers.over(solved, place)
             pose = pose.mirrored() if self._mirror else pose
-            self._server.publish(Topic.POSE, PoseMessage(self._frame, pose, self._mirror))
-            if self._send:
+            self._server.publish(Topic.POSE, PoseMessage(self._frame, pose, self._mirror, place + 1))
+            if self._send and not place:
                 self._send(pose)
 
     def _show_sensor(self, frame: Frame | PoseFrame) -> None:
         if self._server.has_audience(Topic.SENSOR):
             captured_unix_s = time.time() - (time.monotonic() - frame.captured_at_s)
             seen, picture = (
-                (frame.observation, frame.picture) if isinstance(frame, Frame) else (as_points(frame.pose), None)
+                (frame.everyone, frame.picture) if isinstance(frame, Frame) else ([as_points(frame.pose)], None)
             )
             jpeg = b"" if picture is None else _small_jpeg(picture)
             self._server.publish(Topic.SENSOR, sensor_message(self._frame, seen, captured_unix_s, jpeg))
@@ -191,6 +195,7 @@ class Pipeline:
         feed = self._source.feed if self._source else None
         status["notes"] = list(filter(None, [*self._notes, *(feed.notes if feed else ()), self._camera_problem]))
         status["camera"], status["layers"] = self._camera_number, self._layers.chosen
+        status["people"] = [place + 1 for place in self._company.on_stage]
         for topic, fields in (Topic.STATUS, status), (Topic.RECORDER, self._recorder.report()):
             if fields != self._reported.get(topic):
                 self._reported[topic] = fields

@@ -27,6 +27,7 @@ class Recorder:
         self._starts_at_s: float | None = None
         self._writer: TakeWriter | None = None
         self._span_s: tuple[float, float] | None = None  # The times of the take's first and last frame.
+        self._places: set[int] = set()  # Those that have a track in it.
         self._problem: str | None = None
         self._listed: tuple[tuple[int, int], list[SavedTake]] = (0, 0), []
 
@@ -37,7 +38,7 @@ class Recorder:
 
     def start(self, name: str | None = None) -> None:
         """Begin a take now. Unlike the other methods, this raises if the take cannot be created."""
-        self._writer, self._span_s = TakeWriter.create(self._folder, name), None
+        self._writer, self._span_s, self._places = TakeWriter.create(self._folder, name), None, set()
         self._say(f"Recording to {self._writer.path}")
 
     def start_after(self, countdown_s: float) -> None:
@@ -50,8 +51,11 @@ class Recorder:
             with self._reporting_faults():
                 self.start()
 
-    def add(self, observation: Observation | None, pose: Pose) -> None:
-        if self._writer is not None:
+    def add(self, observation: Observation | None, pose: Pose, *, is_one_of_several: bool = False) -> None:
+        """Of several people, each one's track begins when they are seen, so that no track is of nobody."""
+        place = observation.person if observation else 0
+        if self._writer is not None and (pose.measured or place in self._places or not is_one_of_several):
+            self._places.add(place)
             with self._reporting_faults():
                 self._writer.add(observation, pose)
                 self._span_s = (self._span_s[0] if self._span_s else pose.time_s, pose.time_s)
@@ -65,7 +69,7 @@ class Recorder:
             writer.close()
             if self._span_s is None:
                 writer.path.unlink()
-                self._say("No frame came while recording, so there is no take.")
+                self._say("Nothing was seen while recording, so there is no take.")
         if self._span_s is not None:
             self.saved.append(SavedTake(writer.path, self._duration_s()))
             self._say(f"Saved {writer.path} ({self._duration_s():.1f} s)")

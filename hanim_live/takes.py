@@ -11,6 +11,7 @@ from formats import take as take_file
 from formats import take_edits
 from formats.atomic import atomic_write
 from formats.motion_archive import pack_motion, unpack_motion
+from formats.take_edits import StoredEdit
 from hanim_live.export import RATES_HZ, ExportOptions, evenly_sampled, write_motion
 from hanim_live.solved_takes import solved_motion
 from humanoid.behaviours import BEHAVIOURS, behaviour
@@ -24,14 +25,18 @@ StrPath = str | PathLike[str]
 
 
 class Take:
-    """A `.take` file. Edits are stored in it at once, and never change what was recorded."""
+    """A `.take` file. Edits are stored in it at once, and never change what was recorded.
+
+    `people` is how many it holds. A `person` is counted from 1.
+    """
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)
-        self._base: Motion | None = None
+        self._bases: dict[int, Motion] = {}  # By person, like the results.
         self._sources: dict[str, Motion] = {}
-        self._result: tuple[list[Edit], Motion] | None = None
+        self._results: dict[int, tuple[list[Edit], Motion]] = {}
         take_edits.read_edits(self.path)  # Refuses what is not a take.
+        self.people = max(len(take_file.people_in(self.path)), 1)
 
     @classmethod
     def create(cls, path: StrPath, source: StrPath = "stand", duration_s: float | None = None) -> Self:
@@ -44,16 +49,22 @@ class Take:
     @property
     def edits(self) -> list[dict[str, Any]]:
         """Those in force, oldest first, each as its `kind` and the fields that `edit` takes."""
-        return [msgspec.to_builtins(edit) for edit in take_edits.read_edits(self.path)]
+        return [stored.fields() for stored in take_edits.read_edits(self.path)]
 
-    def motion(self) -> Motion:
-        """The solved and edited motion, evenly sampled from 0 s. Treat it as immutable."""
-        edits = take_edits.read_edits(self.path)
-        self._result = edits, self._edited(edits)
-        return self._result[1]
+    def motion(self, person: int | None = None) -> Motion:
+        """The solved and edited motion, evenly sampled from 0 s. Treat it as immutable. Of several people, name one."""
+        if person is None and self.people > 1:
+            raise HanimLiveError(f"{self.path} holds {self.people} people. Name one, as in motion(person=1).")
+        (person,) = self._chosen(person)
+        self._results[person] = self._edited(person, take_edits.read_edits(self.path))
+        return self._results[person][1]
 
-    def edit(self, kind: str, **fields: Any) -> None:
-        """Add an edit, such as `edit("trim", start_s=1, end_s=3)`. One that cannot be applied is not stored."""
+    def edit(self, kind: str, *, person: int | None = None, **fields: Any) -> None:
+        """Add an edit, such as `edit("trim", start_s=1, end_s=3)`. One that cannot be applied is not stored.
+
+        It is made to `person`, or else to everybody.
+        """
+        people = self._chosen(person)
         if isinstance(fields.get("source"), PathLike):
             fields["source"] = str(fields["source"])
         edit, brought_in = edit_from({"kind": kind, **fields}), {}
@@ -63,10 +74,10 @@ class Take:
             name = f"{Path(edit.source).name}#{hashlib.sha256(packed).hexdigest()[:8]}"
             brought_in[name] = self._sources[name] = unpack_motion(packed)
             edit = msgspec.structs.replace(edit, source=name)
-        edits = [*take_edits.read_edits(self.path), edit]
-        edited = self._edited(edits)
-        take_edits.add_edit(self.path, edit, brought_in)
-        self._result = edits, edited
+        edits = [*take_edits.read_edits(self.path), StoredEdit(edit, person)]
+        results = {one: self._edited(one, edits) for one in people}
+        take_edits.add_edit(self.path, edits[-1], brought_in)
+        self._results |= results
 
     def undo(self) -> bool:
         """False if there is nothing to undo."""
@@ -75,20 +86,35 @@ class Take:
     def redo(self) -> bool:
         return take_edits.redo_edit(self.path)
 
-    def export(self, out: StrPath, *, fps: float | None = None, **options: Any) -> None:
+    def export(
+        self, out: StrPath, *, person: int | None = None, fps: float | None = None, **options: Any
+    ) -> list[Path]:
         """Write the format that the suffix names. The options are `convert`'s: `units`, `t_pose`, `names`,
         `interpolators` and `tolerance_deg`.
+
+        Gives the files written: `out`, or for several people with none named, `out` with -1, -2, … after its stem.
         """
         if fps is not None and not RATES_HZ[0] <= fps <= RATES_HZ[1]:
             raise HanimLiveError(f"{fps} is not a rate. Give {RATES_HZ[0]:g} to {RATES_HZ[1]:g} frames a second.")
-        write_motion(self.motion(), Path(out), fps, options=ExportOptions(**options))
+        people, checked = self._chosen(person), ExportOptions(**options)
+        files = files_for(Path(out), len(people))
+        for one, file in zip(people, files, strict=True):
+            write_motion(self.motion(one), file, fps, options=checked)
+        return files
 
-    def _edited(self, edits: list[Edit]) -> Motion:
-        if self._result is not None and self._result[0] == edits[: len(self._result[0])]:
-            return apply_edits(self._result[1], edits, self._source, len(self._result[0]))
-        if self._base is None:
-            self._base = evenly_sampled(take_edits.read_base(self.path) or solved_motion(self.path))
-        return apply_edits(self._base, edits, self._source)
+    def _chosen(self, person: int | None) -> list[int]:
+        everybody = list(range(1, self.people + 1))
+        if person is not None and (type(person) is not int or person not in everybody):
+            raise HanimLiveError(f"{self.path} has no person {person!r}. Give {' or '.join(map(str, everybody))}.")
+        return everybody if person is None else [person]
+
+    def _edited(self, person: int, stored: list[StoredEdit]) -> tuple[list[Edit], Motion]:
+        edits = edits_of(person, stored)
+        if (result := self._results.get(person)) and result[0] == edits[: len(result[0])]:
+            return edits, apply_edits(result[1], edits, self._source, len(result[0]))
+        if person not in self._bases:
+            self._bases[person] = evenly_sampled(take_edits.read_base(self.path) or solved_motion(self.path, person))
+        return edits, apply_edits(self._bases[person], edits, self._source)
 
     def _source(self, name: str, skeleton: Skeleton, duration_s: float | None) -> Motion:
         from retarget.transfer import Transfer
@@ -98,6 +124,14 @@ class Take:
         if motion is None:
             raise HanimLiveError(f"{self.path} has lost the motion '{name}'. Undo the edit that uses it.")
         return Transfer(skeleton).apply(motion)
+
+
+def edits_of(person: int, stored: list[StoredEdit]) -> list[Edit]:
+    return [edit for edit, whose in stored if whose in (None, person)]
+
+
+def files_for(out: Path, people: int) -> list[Path]:
+    return [out] if people == 1 else [out.with_stem(f"{out.stem}-{person}") for person in range(1, people + 1)]
 
 
 def is_edited(path: Path) -> bool:
@@ -121,7 +155,9 @@ def _motion_of(source: StrPath, duration_s: float | None = None) -> Motion:
         return behaviour(source, duration_s)
     path = Path(source)
     if path.is_file() and take_file.is_take_file(path):
-        return Take(path).motion()
+        if (take := Take(path)).people > 1:
+            raise HanimLiveError(f"{path} holds {take.people} people. Export it as BVH, and use one person's file.")
+        return take.motion()
     from formats.motions import is_motion, read_motion
 
     if not (path.is_file() and is_motion(path)):

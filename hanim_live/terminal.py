@@ -1,6 +1,5 @@
 """Text for a terminal."""
 
+from humanoid.errors import printable
 
-def printable(text: str) -> str:
-    """File names and file contents may hold line breaks and terminal codes."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+__all__ = ["printable"]

@@ -1,6 +1,7 @@
 """The figure that the server shows, and the fitting of poses to it or to a viewer's own. No I/O."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -30,14 +31,16 @@ class Fitting:
     """A skeleton's greeting, and poses on that skeleton, each made once however many viewers want it."""
 
     def __init__(self, hello: str, skeleton: Skeleton, transferrer: Transferrer) -> None:
-        self.hello, self._skeleton, self._transfer = hello, skeleton, transferrer(skeleton)
-        self._last: tuple[PoseMessage, PoseMessage] | None = None
+        self.hello, self._skeleton = hello, skeleton
+        self._transfers = defaultdict(lambda: transferrer(skeleton), {1: transferrer(skeleton)})  # By person.
+        self._last: dict[int, tuple[PoseMessage, PoseMessage]] = {}
 
     def fit(self, message: PoseMessage) -> PoseMessage:
-        if self._last is None or self._last[0] is not message:
-            pose = message.pose if message.pose.skeleton is self._skeleton else self._transfer(message.pose)
-            self._last = message, replace(message, pose=with_face_joints(pose))
-        return self._last[1]
+        person, pose = message.person, message.pose
+        if person not in self._last or self._last[person][0] is not message:
+            pose = pose if pose.skeleton is self._skeleton else self._transfers[person](pose)
+            self._last[person] = message, replace(message, pose=with_face_joints(pose))
+        return self._last[person][1]
 
 
 class Figures:

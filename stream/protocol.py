@@ -2,7 +2,7 @@
 
 import json
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -24,6 +24,7 @@ from stream.description import Description, DescriptionError, parse_description
 VERSION = 1
 MAX_COUNTDOWN_S = 60
 MAX_CAMERA_NUMBER = 99
+MAX_PERSON = 99
 
 Message = str | bytes
 
@@ -61,6 +62,7 @@ class Subscription:
     topics: frozenset[Topic]
     wants_json: bool = False
     is_paced: bool = False  # The client asks for each message after a topic's first.
+    person: int = 1  # Whose poses it gets.
 
     @classmethod
     def from_query(cls, query: str) -> "Subscription":
@@ -69,11 +71,13 @@ class Subscription:
             raise ProtocolError("format must be binary or json")
         if fields.get("paced", "false") not in ("true", "false"):
             raise ProtocolError("paced must be true or false")
+        if (person := fields.get("person", "1")) not in map(str, range(1, MAX_PERSON + 1)):
+            raise ProtocolError(f"person must be a whole number from 1 to {MAX_PERSON}")
         try:
             topics = frozenset(Topic(name.strip()) for name in fields.get("topics", Topic.POSE).split(","))
         except ValueError:
             raise ProtocolError(f"topics must be some of {','.join(Topic)}") from None
-        return cls(topics, fields.get("format") == "json", fields.get("paced") == "true")
+        return cls(topics, fields.get("format") == "json", fields.get("paced") == "true", int(person))
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +191,7 @@ class PoseMessage:
     frame: int
     pose: Pose
     mirrored: bool
+    person: int = 1  # It is not sent: a socket carries one person's poses.
 
     @cached_property
     def binary(self) -> bytes:
@@ -212,17 +217,22 @@ class PoseMessage:
         return text_message("pose", fields)
 
 
-def sensor_message(frame: int, observation: Observation, captured_unix_s: float, jpeg: bytes = b"") -> bytes:
-    """What the sensor saw: its points, and its picture if it has one."""
-    camera, points = observation.camera, observation.points
+def sensor_message(frame: int, everyone: Sequence[Observation], captured_unix_s: float, jpeg: bytes = b"") -> bytes:
+    """What the sensor saw: the points in each place, and its picture if it has one."""
+    camera, layout = everyone[0].camera, everyone[0].layout
     fields = {
         "frame": frame % 2**32,
         "captured_unix_s": captured_unix_s,
         "size_px": camera and (camera.width_px, camera.height_px),
-        "names": observation.layout.points,
-        "bones": observation.layout.bones,
-        "points": _with_nulls(points),
-        "hands_px": [None if hand is None else _with_nulls(hand[:, PIXEL]) for hand in observation.hands],
+        "names": layout.points,
+        "bones": layout.bones,
+        "people": [
+            {
+                "points": _with_nulls(seen.points),
+                "hands_px": [None if hand is None else _with_nulls(hand[:, PIXEL]) for hand in seen.hands],
+            }
+            for seen in everyone
+        ],
     }
     text = text_message("sensor", fields).encode()
     return _SENSOR_HEADER.pack(_SENSOR_KIND, len(text)) + text + jpeg

@@ -13,8 +13,8 @@ from stream.access import AccessDeniedError, Caller
 from stream.figures import Figures
 from stream.script import embedding_script
 
-# Gives the content of a file name such as "walk.bvh", or None if there is no such take or format.
-Exporter = Callable[[str], Awaitable[bytes | None]]
+# For a file name such as "walk.bvh", gives the name to save under and the content; None for no such take or format.
+Exporter = Callable[[str], Awaitable[tuple[str, bytes] | None]]
 
 _WEB = Path(__file__).with_name("web")
 _TAKES = "/takes/"
@@ -25,6 +25,7 @@ _CONTENT_TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".svg": "image/svg+xml",
     ".x3d": "model/x3d+xml",
+    ".zip": "application/zip",
     **{f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "bmp")},
 }
 _EVERY_RESPONSE = {
@@ -62,11 +63,12 @@ class Routes:
 
     async def _download(self, file_name: str) -> Response:
         try:
-            content = await self._export(file_name)
+            exported = await self._export(file_name)
         except HanimLiveError as error:
             return text_response(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
-        if content is None:
+        if exported is None:
             return text_response(HTTPStatus.NOT_FOUND, "There is no such take or format.")
+        file_name, content = exported
         response = _file_response(file_name, content)
         response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"
         return response

@@ -73,7 +73,7 @@ class Server:
         self._one_upload_at_a_time = asyncio.Lock()
         self._viewers: set[Viewer] = set()
         self._audience: Counter[Topic] = Counter()
-        self._newest: dict[Topic, Message | PoseMessage] = {}
+        self._newest: dict[tuple[Topic, int | None], Message | PoseMessage] = {}  # Poses by person.
         self._closing = asyncio.Event()
         self._listener = _listen(port)
         self.url = f"http://{_HOST}:{self._listener.getsockname()[1]}/"
@@ -98,7 +98,7 @@ class Server:
 
     def _distribute(self, topic: Topic, message: Message | PoseMessage) -> None:
         if topic is not Topic.SENSOR:  # Pictures are made only while someone looks, so a kept one could be hours old.
-            self._newest[topic] = message
+            self._newest[topic, message.person if isinstance(message, PoseMessage) else None] = message
         for viewer in self._viewers:
             viewer.offer(topic, message)
 
@@ -189,7 +189,7 @@ class Server:
 
     async def _serve_viewer(self, connection: ServerConnection, subscription: Subscription, in_control: bool) -> None:
         viewer = Viewer(connection, subscription, self._figures)
-        for topic, message in self._newest.items():
+        for (topic, _), message in self._newest.items():
             viewer.offer(topic, message)
         self._viewers.add(viewer)
         self._audience.update(subscription.topics)

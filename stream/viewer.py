@@ -43,7 +43,8 @@ class Viewer:
         self._has_mail = asyncio.Event()
 
     def offer(self, topic: Topic, message: Message | PoseMessage) -> None:
-        if topic in self._subscription.topics:
+        is_anothers = isinstance(message, PoseMessage) and message.person != self._subscription.person
+        if topic in self._subscription.topics and not is_anothers:
             self._slots[topic] = message
             if topic is Topic.POSE:
                 self._newest_pose = message

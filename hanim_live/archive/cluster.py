@@ -24,7 +24,7 @@ def connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise HanimLiveError('--cluster needs Dask. Install it with: pip install "hanim-live[dask]"') from error
+        raise HanimLiveError('--cluster needs Dask. In the folder of hanim-live, run: pip install ".[dask]"') from error
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # What matters is raised too.
     try:
         if not re.fullmatch(r"(\w+://)?\S+:\d{1,5}/?", address):  # With no address, Dask would start a cluster.

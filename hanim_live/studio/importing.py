@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from capture.tracking import Tracking
@@ -72,10 +73,9 @@ class Importer:
         elif is_motion(path):
             create_take(out, read_motion(path, mapping).motion)
         else:
-            from retarget.live import Retargeter
+            from hanim_live.company import Company
 
-            step = Retargeter().step
-            write_take(((seen, step(seen)) for seen in self._tracked(path, tracking, notes.append)), out)
+            write_take(chain.from_iterable(map(Company().step, self._tracked(path, tracking, notes.append))), out)
         return path.stem, notes
 
     def _whole_file(self) -> Path:
@@ -83,8 +83,8 @@ class Importer:
             raise HanimLiveError("No whole file has been sent. Drop it again.")
         return self._files[-1]
 
-    def _tracked(self, path: Path, tracking: Tracking, say: Callable[[str], None]) -> Iterator[Observation]:
-        from hanim_live.source_files import read_file
+    def _tracked(self, path: Path, tracking: Tracking, say: Callable[[str], None]) -> Iterator[tuple[Observation, ...]]:
+        from hanim_live.source_files import read_everyone
 
         percent, has_person = -1, False
 
@@ -94,8 +94,8 @@ class Importer:
                 percent = int(100 * share)
                 self._report("Tracking", share)
 
-        for observation in read_file(path, tracking, say, on_progress):
-            has_person = has_person or observation.has_person
-            yield observation
+        for everyone in read_everyone(path, tracking, say, on_progress):
+            has_person = has_person or any(seen.has_person for seen in everyone)
+            yield everyone
         if not has_person:
             raise HanimLiveError(f"Nobody was found in {path}. Use a recording with a person in clear view, well lit.")

@@ -91,7 +91,7 @@ def draft_motion(path: Path) -> Motion:
 def summarise(path: Path, motion: Motion | None = None) -> Summary:
     """Also keeps it for later listings."""
     if motion is None:
-        motion = Take(path).motion() if is_edited(path) else draft_motion(path)
+        motion = Take(path).motion(1) if is_edited(path) else draft_motion(path)
     summary, kept = summary_of(motion), _summary_path(path)
     with suppress(OSError):  # Without a cache it is only slower.
         kept.parent.mkdir(parents=True, exist_ok=True)

@@ -51,25 +51,31 @@ class Restore(_Request, frozen=True):
     ticket: str
 
 
-class Open(_Request, frozen=True):
+class _Showing(_Request, frozen=True, kw_only=True):
+    """The answer has the frames of one of the take's people."""
+
+    person: int = 1
+
+
+class Open(_Showing, frozen=True):
     name: str
 
 
-class Edit(_Request, frozen=True):
+class Edit(_Showing, frozen=True):
     name: str
     kind: str
     fields: dict[str, Any] = {}
 
 
-class Undo(_Request, frozen=True):
+class Undo(_Showing, frozen=True):
     name: str
 
 
-class Redo(_Request, frozen=True):
+class Redo(_Showing, frozen=True):
     name: str
 
 
-class Preview(_Request, frozen=True):
+class Preview(_Showing, frozen=True):
     name: str
     key: Key
 

@@ -9,6 +9,7 @@ import numpy as np
 from formats.figure import parse_figure
 from formats.take import SUFFIX
 from formats.take_edits import read_edits
+from hanim_live.bundles import bundled
 from hanim_live.export import ExportOptions, evenly_sampled, write_motion
 from hanim_live.solved_takes import is_solved
 from hanim_live.studio import messages
@@ -16,7 +17,7 @@ from hanim_live.studio.importing import Importer
 from hanim_live.studio.library import Library, draft_motion, summarise
 from hanim_live.studio.messages import Surroundings, answer
 from hanim_live.studio.views import Model
-from hanim_live.takes import Take, is_edited
+from hanim_live.takes import Take, edits_of, files_for, is_edited
 from humanoid.behaviours import BEHAVIOURS
 from humanoid.edits.applying import key_times_s
 from humanoid.edits.frames import frame_at, picked
@@ -25,6 +26,7 @@ from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
 _LONG_TAKE_BYTES = 2 << 20  # About half a minute. A shorter take is solved before a draft would have been drawn.
+_FOR_EVERYBODY = "trim", "cut", "retime", "loop", "mirror"  # Made to one person, these would part them from the rest.
 
 
 class Session:
@@ -83,18 +85,21 @@ class Session:
                 self._opened = None  # The name may stand for another file by now.
                 self._show_draft(self._path(name))
             case messages.Edit(name, kind, fields):
-                self._take(name).edit(kind, **{**fields, **self._source(fields.get("source"))})
+                take = self._take(name)
+                person = None if kind in _FOR_EVERYBODY or take.people == 1 else request.person
+                take.edit(kind, **{**fields, **self._source(fields.get("source")), "person": person})
             case messages.Undo(name):
                 self._take(name).undo()
             case messages.Redo(name):
                 self._take(name).redo()
             case messages.Preview(name, key):
-                motion = self._take(name).motion()
+                motion = self._take(name).motion(request.person)
                 still = picked(motion, np.array([frame_at(motion, key.time_s)]))
                 posed = key_pose(still, msgspec.structs.replace(key, time_s=0.0, start_s=None, end_s=None))
                 return self._with_frames("done", posed)
             case messages.Export():
-                return answer("done", self._exported(request))
+                file_name, content = self._exported(request)
+                return answer("done", content, file_name=file_name)
             case messages.Upload(file_name, size_bytes):
                 self._importer.begin(self.surroundings.scratch / "uploads", file_name, size_bytes)
                 return answer("done")
@@ -104,10 +109,20 @@ class Session:
                 made.unlink(missing_ok=True)
                 name, notes = self._importer.write_take(made, mapping, self.surroundings.tracking)
                 return answer("done", name=library.add(made, name), notes=notes)
-        take = self._take(name)
-        motion, edits = take.motion(), read_edits(take.path)
-        history = {"edits": edits, "undone": read_edits(take.path, undone=True), "keys_s": key_times_s(edits)}
-        return self._with_frames("done", motion, name=name, summary=summarise(take.path, motion), **history)
+        return self._shown(self._take(name), request.person)
+
+    def _shown(self, take: Take, person: int) -> bytes:
+        return self._with_frames(
+            "done",
+            take.motion(person),
+            name=take.path.stem,
+            person=person,
+            people=take.people,
+            summary=summarise(take.path, take.motion(1)),
+            edits=take.edits,
+            undone=[stored.fields() for stored in read_edits(take.path, undone=True)],
+            keys_s=key_times_s(edits_of(person, read_edits(take.path))),
+        )
 
     def _path(self, name: str) -> Path:
         path, recording = self._library.path(name), self.surroundings.recording
@@ -147,17 +162,19 @@ class Session:
         self._model = model
         return answer(kind, payload, **about, **fields)
 
-    def _exported(self, asked: messages.Export) -> bytes:
-        motion, served, figure = self._take(asked.name).motion(), self.surroundings.figure, None
-        if served:
-            from retarget.transfer import Transfer
-
-            figure = parse_figure(served.x3d, "figure.x3d", served.textures.get)
-            motion = Transfer(figure.skeleton).apply(motion)
+    def _exported(self, asked: messages.Export) -> tuple[str, bytes]:
+        take, served = self._take(asked.name), self.surroundings.figure
+        figure = parse_figure(served.x3d, "figure.x3d", served.textures.get) if served else None
         options = ExportOptions(asked.units, asked.t_pose, asked.names, asked.interpolators, asked.tolerance_deg)
-        out = self.surroundings.scratch / f"{self._path(asked.name).stem}.{asked.format}"
-        write_motion(motion, out, asked.rate_hz, figure=figure, options=options)
-        return out.read_bytes()
+        out = self.surroundings.scratch / f"{take.path.stem}.{asked.format}"
+        for person, file in enumerate(files := files_for(out, take.people), 1):
+            motion = take.motion(person)
+            if figure:
+                from retarget.transfer import Transfer
+
+                motion = Transfer(figure.skeleton).apply(motion)
+            write_motion(motion, file, asked.rate_hz, figure=figure, options=options)
+        return bundled(out.name, files)
 
     def _report(self, stage: str, share: float | None) -> None:
         self._tell(answer("progress", stage=stage, share=share))

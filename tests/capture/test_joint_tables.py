@@ -50,7 +50,7 @@ def test_a_bare_table_is_recognised_by_its_anatomy(read, order, extra, is_wide):
     assert order in notes[0] if notes else (order, extra, is_wide) == ("msr_action3d", (2,), False)
 
 
-@pytest.mark.parametrize("form", ["{}_{}", "{}.{}", "{}{} (m)", "{1}_{0}", "Joint {} Position {}"])
+@pytest.mark.parametrize("form", ["{}_{}", "{}.{}", "{}{} (m)", "{1}_{0}", "Joint {} Position {}", "joints_{}_{}"])
 def test_a_header_names_the_joints_in_any_order(read, form):
     header = ["Timestamp", "Label", *(form.format(name, axis) for name in NAMES[::-1] for axis in "XYZ")]
     frames, _ = read(table([[40 * n, "wave", *V2[::-1].ravel()] for n in range(4)], header))

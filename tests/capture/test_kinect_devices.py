@@ -135,7 +135,7 @@ def test_an_unplugged_kinect_is_lost_and_then_picked_up_again(name, request):
 @pytest.mark.parametrize(("name", "module"), [("kinect-v2", "kinect_next"), ("azure-kinect", "pykinect_azure")])
 def test_a_missing_extra_names_the_cure(name, module, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(HanimLiveError, match=rf'pip install "hanim-live\[{name}\]"'):
+    with pytest.raises(HanimLiveError, match=rf'pip install "\.\[{name}\]"'):
         open_live(name)
 
 

@@ -32,7 +32,8 @@ def test_each_person_gets_a_file_in_one_space_directly_and_through_a_take(tmp_pa
 
 @pytest.mark.parametrize("people", [1, 2])
 def test_in_a_video_a_stranger_does_not_take_the_place_of_a_hidden_performer(shared, tmp_path, people):
-    scene = """[0]fps=8,crop=640:720:0:0,pad=1100:720:0:0:gray,drawbox=300:60:340:640:gray:fill:enable='between(n,6,13)'[a];
+    scene = """[0]fps=8,crop=640:720:0:0,pad=1100:720:0:0:gray,
+        drawbox=300:60:340:640:gray:fill:enable='between(n,6,13)'[a];
         [1]fps=8,crop=340:760:130:380,scale=250:-2[b];[a][b]overlay=800:100:enable='gte(n,3)'"""
     inputs = "-i", shared / "video/demo/demo_dance.mp4", "-i", shared / "video/marker_truth/squat/video.mp4"
     ffmpeg(*inputs, "-filter_complex", scene, "-frames:v", 19, tmp_path / "in.mp4")

@@ -61,10 +61,10 @@ def test_expressions_follow_the_rotations_when_there_is_a_face(message):
 def test_sensor_message_gives_null_for_what_is_not_measured():
     positions_m = np.full((20, 3), 2.0)
     positions_m[0, 0] = np.inf
-    data = sensor_message(3, Observation.of(0.0, KINECT_V1, positions_m), 99.0, b"picture")
+    data = sensor_message(3, [Observation.of(0.0, KINECT_V1, positions_m)], 99.0, b"picture")
     kind, length = struct.unpack_from("<B3xI", data)
     assert (kind, data[8 + length :]) == (2, b"picture")
-    assert json.loads(data[8 : 8 + length])["points"][0] == [None, 2, 2, 1, None, None]
+    assert json.loads(data[8 : 8 + length])["people"][0]["points"][0] == [None, 2, 2, 1, None, None]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,8 @@ LONG_TAKE = bytes(range(256)) * 40_000
 async def export(name):
     if name == "empty.bvh":
         raise HanimLiveError("Nobody is in it.")
-    return {"walk.bvh": b"HIERARCHY", 'é "x".bvh': LONG_TAKE}.get(name)
+    content = {"walk.bvh": b"HIERARCHY", 'é "x".bvh': LONG_TAKE}.get(name)
+    return content and (name, content)
 
 
 def read_figure(files):

@@ -14,10 +14,11 @@ export class Connection {
    * @param {string} address The websocket's, without a query.
    * @param {string[]} topics
    * @param {{onMessage: (message: Message) => void, onLost?: () => void}} listeners
+   * @param {number} person Whose poses to get.
    */
-  constructor(address, topics, { onMessage, onLost }) {
+  constructor(address, topics, { onMessage, onLost }, person = 1) {
     // A browser takes in messages however busy its page is. Unpaced, a slow page would fall ever further behind.
-    const url = `${address}?topics=${topics.join(",")}&paced=true`;
+    const url = `${address}?topics=${topics.join(",")}&paced=true&person=${person}`;
     const open = () => {
       this.#socket = new WebSocket(url);
       this.#socket.binaryType = "arraybuffer";

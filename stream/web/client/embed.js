@@ -17,7 +17,8 @@ export function start(isServed) {
   else addEventListener("load", teachX3DOM, { once: true });
 
   if ((isServed || "server" in dataset) && dataset.connect !== "false") {
-    live.connect({ humanoids: dataset.humanoids?.split(",").map((name) => name.trim()) });
+    const [humanoids, people] = [dataset.humanoids, dataset.people].map((list) => list?.split(",").map((name) => name.trim()));
+    live.connect({ humanoids, people });
   }
 }
 

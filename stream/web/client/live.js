@@ -26,9 +26,10 @@ export class Live extends EventTarget {
 
   /**
    * Drives the page's humanoids, and any that come later, until `disconnect`. It replaces an earlier connection.
-   * @param {{server?: string, humanoids?: string[], faceMap?: FaceMap}} options `humanoids` picks some by name, DEF or id.
+   * @param {{server?: string, humanoids?: string[], people?: string[], faceMap?: FaceMap}} options `humanoids` picks some
+   * by name, DEF or id. `people` names one for each person in turn; the rest follow the first person.
    */
-  connect({ server = this.#defaultServer, humanoids: wanted, faceMap = {} } = {}) {
+  connect({ server = this.#defaultServer, humanoids: wanted, people = [], faceMap = {} } = {}) {
     const address = new URL("/ws", (server.includes("://") ? server : `http://${server}`).replace(/^http/, "ws")).href;
     this.#hangUp();
     let hasWarned = false;
@@ -49,8 +50,11 @@ export class Live extends EventTarget {
       for (const [humanoid, release] of driven) if (!all.includes(humanoid) && driven.delete(humanoid)) release();
       for (const humanoid of all) {
         const { node, joints } = humanoid;
-        const isWanted = !wanted || [node._vf.name, node._DEF, node._xmlNode.id].some((name) => wanted.includes(name));
-        if (isWanted && joints.length && !driven.has(humanoid)) driven.set(humanoid, this.#drive(humanoid, address, faceMap));
+        const aliases = [node._vf.name, node._DEF, node._xmlNode.id].filter(Boolean);
+        const person = people.findIndex((name) => aliases.includes(name)) + 1;
+        const isWanted = person || !wanted || wanted.some((name) => aliases.includes(name));
+        if (!isWanted || !joints.length || driven.has(humanoid)) continue;
+        driven.set(humanoid, this.#drive(humanoid, person || 1, address, faceMap));
       }
     };
     const unwatch = watchHumanoids(driveOnly);
@@ -71,13 +75,14 @@ export class Live extends EventTarget {
   /**
    * Each humanoid has a socket of its own, on which it gets poses that fit it.
    * @param {Humanoid} humanoid
+   * @param {number} person
    * @param {string} address
    * @param {FaceMap} faceMap
    * @returns {() => void} Ends it.
    */
-  #drive(humanoid, address, faceMap) {
+  #drive(humanoid, person, address, faceMap) {
     const { skeleton, joints, toPose } = describe(humanoid, faceMap);
-    const who = { humanoid: humanoid.node._xmlNode, name: nameOf(humanoid.node) };
+    const who = { humanoid: humanoid.node._xmlNode, name: nameOf(humanoid.node), person };
     /** @type {Puppet | undefined} */
     let puppet;
     /** @type {string[] | null} Null until the server has answered the description. */
@@ -103,7 +108,7 @@ export class Live extends EventTarget {
           this.#tell("error", { ...who, message: message.message });
         }
       },
-    });
+    }, person);
     return () => {
       connection.close();
       puppet?.release();

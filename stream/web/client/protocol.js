@@ -9,7 +9,7 @@
  * @typedef {{id: string, name: string, built_in: boolean, notes: string[]}} ServedFigure
  * @typedef {{type: "hello", protocol: number, skeleton: Skeleton, unmatched: string[], face: Face, figure: ServedFigure | null}} Hello
  * @typedef {"starting" | "compiling" | "no_person" | "tracking" | "source_lost" | "ended"} SourceState
- * @typedef {{type: "status", state: SourceState, source: string, mirror: boolean, running: Record<string, number | undefined>, notes: string[], camera: number | null, layers: Record<string, string | undefined>}} Status
+ * @typedef {{type: "status", state: SourceState, source: string, mirror: boolean, running: Record<string, number | undefined>, notes: string[], camera: number | null, layers: Record<string, string | undefined>, people: number[]}} Status
  * @typedef {{type: "cameras", available: {number: number, name: string}[], is_default: boolean}} Cameras
  * @typedef {{name: string, duration_s: number}} Take
  * @typedef {{type: "error", message: string}} Refusal
@@ -56,9 +56,14 @@
  * @property {[number, number] | null} size_px
  * @property {string[]} names
  * @property {[number, number][]} bones
+ * @property {Sighting[]} people One for each place.
+ * @property {Uint8Array<ArrayBuffer>} jpeg Empty if the source has no picture.
+ */
+
+/**
+ * @typedef {object} Sighting
  * @property {(number | null)[][]} points x, y, z, confidence, u, v for each name.
  * @property {((number | null)[][] | null)[]} hands_px u, v for the points of the left and the right hand.
- * @property {Uint8Array<ArrayBuffer>} jpeg Empty if the source has no picture.
  */
 
 const POSE_KIND = 1;

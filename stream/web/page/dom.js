@@ -47,3 +47,16 @@ export function bindShortcuts() {
     }
   });
 }
+
+/**
+ * An element of the X3D scene.
+ * @param {string} type
+ * @param {Record<string, string>} fields
+ * @param {Element[]} children
+ */
+export function node(type, fields, ...children) {
+  const element = /** @type {X3DElement} */ (document.createElement(type));
+  for (const [name, value] of Object.entries(fields)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}

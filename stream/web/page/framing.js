@@ -1,15 +1,15 @@
 /** What the view should hold: the whole figure, its upper body or its face. */
 
 /** @import { Humanoid } from "../client/humanoid.js" */
-/** @import { Puppet } from "../client/puppet.js" */
 /** @import { Skeleton } from "../client/protocol.js" */
+/** @import { Actor } from "./actor.js" */
 
 /**
  * @typedef {object} Shot
  * @property {number} distance_m
  * @property {number} pitch_rad
  * @property {number} leash How far the subject may stray before the view follows, as a share of the distance.
- * @property {() => Vector | undefined} subject
+ * @property {(actor: Actor) => Vector | undefined} subject
  */
 
 const SKULL_HEIGHT_M = 1.6; // Of the figure that the lengths below suit.
@@ -27,10 +27,9 @@ const RADII_AWAY = 3.8; // Fits a ball into the field of view, with a margin.
  * Call it while the figure is at rest, since it measures it.
  * @param {Skeleton} skeleton
  * @param {Humanoid} humanoid
- * @param {Puppet} puppet
  * @returns {(framing: string) => Shot}
  */
-export function shotsOf({ names, centers_m }, humanoid, puppet) {
+export function shotsOf({ names, centers_m }, humanoid) {
   const head = ["skullbase", "vc4", "l_shoulder"].find((name) => names.includes(name));
   const head_m = head ? centers_m[names.indexOf(head)][1] : 0;
   if (!head || !names.includes("l_hip") || head_m <= 0) return () => byBounds(humanoid);
@@ -40,7 +39,8 @@ export function shotsOf({ names, centers_m }, humanoid, puppet) {
   const extra_m = Math.max(0, crown_m - CROWN_M * size);
   return (framing) => {
     const close = CLOSE[framing];
-    const subject = () => {
+    /** @param {Actor} actor */
+    const subject = ({ puppet }) => {
       const at = puppet.position(close ? head : names[0]);
       return at && { x: at.x, y: extra_m / 2 + (close ? at.y + size * close.above_skull_m : size * WHOLE.height_m), z: at.z };
     };
@@ -56,8 +56,9 @@ export function shotsOf({ names, centers_m }, humanoid, puppet) {
  */
 function byBounds({ node }) {
   const { min, max } = node.getVolume();
-  const subject = () => {
-    const volume = node.getVolume();
+  /** @param {Actor} actor */
+  const subject = ({ humanoid }) => {
+    const volume = humanoid.node.getVolume();
     return volume.isValid() ? volume.min.add(volume.max).multiply(0.5) : undefined;
   };
   return { distance_m: (RADII_AWAY * max.subtract(min).length()) / 2 || WHOLE.distance_m, pitch_rad: 0.02, leash: 0.05, subject };

@@ -7,6 +7,7 @@ import { bindShortcuts } from "./dom.js";
 import { mountFigures } from "./figures.js";
 import { mountLayers } from "./layers.js";
 import { Meter } from "./meter.js";
+import { followOthers } from "./people.js";
 import { mountRecorder } from "./recorder.js";
 import { mountSensor } from "./sensor.js";
 import { isBroadcast } from "./settings.js";
@@ -18,9 +19,10 @@ import { mountTakes } from "./takes.js";
 const meter = new Meter((timing) => update({ timing }));
 
 // A broadcast is never sent the camera's picture.
-const topics = isBroadcast ? ["pose"] : ["pose", "status", "recorder", "sensor", "cameras"];
+const topics = isBroadcast ? ["pose", "status"] : ["pose", "status", "recorder", "sensor", "cameras"];
 
-const connection = new Connection(`ws://${location.host}/ws`, topics, {
+const address = `ws://${location.host}/ws`;
+const connection = new Connection(address, topics, {
   onMessage(message) {
     switch (message.type) {
       case "hello":
@@ -28,7 +30,7 @@ const connection = new Connection(`ws://${location.host}/ws`, topics, {
       case "pose":
         return update({ pose: message });
       case "status":
-        return update({ status: message });
+        return update({ people: message.people, status: isBroadcast ? null : message });
       case "recorder":
         return update({ recorder: message });
       case "cameras":
@@ -46,6 +48,7 @@ const connection = new Connection(`ws://${location.host}/ws`, topics, {
   },
 });
 
+followOthers(address);
 mountStatus(connection);
 mountCameras(connection);
 mountBroadcast();

@@ -1,6 +1,7 @@
 /** Orbit controls for pointer, wheel and keys. X3DOM's own cannot orbit by keyboard, nor follow a moving figure. */
 
 import { isTaken } from "./dom.js";
+/** @import { Actor } from "./actor.js" */
 /** @import { Shot } from "./framing.js" */
 
 const PITCH_RANGE_RAD = [-0.15, 1.5];
@@ -13,6 +14,9 @@ const LIFT_PER_PX = 0.001; // As a share of the distance.
 const ZOOM_PER_PX = 0.001;
 const KEY_STEP_PX = 15;
 const KEY_ZOOM = 1.12;
+const FIELD_OF_VIEW_RAD = 0.6; // The viewpoint's, from top to bottom.
+const BESIDE = 0.17; // What is kept in view beside each of several subjects, as a share of the shot's distance.
+const CLOSING_IN = 0.02; // Of the room that is no longer needed, at each pose.
 
 /** @type {Record<string, [number, number] | undefined>} */
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -24,14 +28,18 @@ export class Orbit {
   #shot = { distance_m: 4.4, pitch_rad: 0.14, leash: 0, subject: () => undefined };
   #view = { heading_rad: 0, pitch_rad: this.#shot.pitch_rad, distance_m: this.#shot.distance_m, lift_m: 0 };
   #target = { x: 0, y: 1, z: 0 };
+  #room_m = 0; // How much farther the view stands, to hold everybody.
+  #surface;
   #viewpoint;
+  #onStage;
 
   /**
    * @param {HTMLElement} surface
    * @param {X3DElement} viewpoint
+   * @param {() => Actor[]} onStage
    */
-  constructor(surface, viewpoint) {
-    this.#viewpoint = viewpoint;
+  constructor(surface, viewpoint, onStage) {
+    [this.#surface, this.#viewpoint, this.#onStage] = [surface, viewpoint, onStage];
     surface.addEventListener("pointerdown", (event) => surface.setPointerCapture(event.pointerId));
     surface.addEventListener("pointermove", (event) => {
       if (surface.hasPointerCapture(event.pointerId)) this.#drag(event.movementX, event.movementY, event.shiftKey);
@@ -61,21 +69,42 @@ export class Orbit {
   }
 
   reset() {
-    const { pitch_rad, distance_m, subject } = this.#shot;
+    const { pitch_rad, distance_m } = this.#shot;
+    const subjects = this.#subjects();
     this.#view = { heading_rad: 0, pitch_rad, distance_m, lift_m: 0 };
-    this.#target = subject() ?? this.#target;
+    this.#target = middleOf(subjects) ?? this.#target;
+    this.#room_m = this.#roomFor(subjects);
     this.#aim();
   }
 
-  /** Keeps the subject in view, and stays still while it is near. */
+  /** Keeps the subjects in view, and stays still while their middle is near. */
   follow() {
     const { x, y, z } = this.#target;
-    const subject = this.#shot.subject() ?? this.#target;
+    const subjects = this.#subjects();
+    const subject = middleOf(subjects) ?? this.#target;
     const [dx, dy, dz] = [subject.x - x, subject.y - y, subject.z - z];
     const pull = 1 - (this.#shot.leash * this.#view.distance_m) / Math.hypot(dx, dy, dz);
-    if (pull <= 0) return;
-    this.#target = { x: x + pull * dx, y: y + pull * dy, z: z + pull * dz };
-    this.#aim();
+    if (pull > 0) this.#target = { x: x + pull * dx, y: y + pull * dy, z: z + pull * dz };
+    this.#room_m = Math.max(this.#roomFor(subjects), this.#room_m * (1 - CLOSING_IN));
+    if (pull > 0 || this.#room_m) this.#aim();
+  }
+
+  #subjects() {
+    return this.#onStage().flatMap((actor) => this.#shot.subject(actor) ?? []);
+  }
+
+  /** @param {Vector[]} subjects */
+  #roomFor(subjects) {
+    if (subjects.length < 2) return 0;
+    const { distance_m } = this.#shot;
+    const [sine, cosine] = [Math.sin(this.#view.heading_rad), Math.cos(this.#view.heading_rad)];
+    const widening = Math.tan(FIELD_OF_VIEW_RAD / 2) * (this.#surface.clientWidth / this.#surface.clientHeight || 1);
+    const rooms_m = subjects.map(({ x, z }) => {
+      const [dx, dz] = [x - this.#target.x, z - this.#target.z];
+      const [aside_m, nearer_m] = [Math.abs(dx * cosine - dz * sine), dx * sine + dz * cosine];
+      return nearer_m + Math.max(0, (aside_m + BESIDE * distance_m) / widening - distance_m);
+    });
+    return Math.max(0, ...rooms_m);
   }
 
   /**
@@ -107,7 +136,8 @@ export class Orbit {
 
   #aim() {
     const { Quaternion, SFVec3f } = x3dom.fields;
-    const { heading_rad, pitch_rad, distance_m, lift_m } = this.#view;
+    const { heading_rad, pitch_rad, lift_m } = this.#view;
+    const distance_m = this.#view.distance_m * (1 + this.#room_m / this.#shot.distance_m);
     const reach_m = distance_m * Math.cos(pitch_rad);
     const eye = new SFVec3f(
       this.#target.x + reach_m * Math.sin(heading_rad),
@@ -121,6 +151,13 @@ export class Orbit {
     this.#viewpoint.setFieldValue("position", eye);
     this.#viewpoint.setFieldValue("orientation", heading.multiply(Quaternion.axisAngle(new SFVec3f(1, 0, 0), -pitch_rad)));
   }
+}
+
+/** @param {Vector[]} points */
+function middleOf(points) {
+  /** @param {"x" | "y" | "z"} axis */
+  const along = (axis) => (Math.min(...points.map((point) => point[axis])) + Math.max(...points.map((point) => point[axis]))) / 2;
+  return points.length ? { x: along("x"), y: along("y"), z: along("z") } : undefined;
 }
 
 /**

@@ -1,14 +1,16 @@
 /** What the sensor sees: its picture with the landmarks on it, or the bare points of a source without one. */
 
 import { find } from "./dom.js";
+import { colorOfPerson } from "./people.js";
 import { state, watch } from "./state.js";
-/** @import { Sensor } from "../client/protocol.js" */
+/** @import { Sensor, Sighting } from "../client/protocol.js" */
 
 /** @typedef {{x: number, y: number, confidence: number}} Spot */
 
 const DEPTH_SENSOR_PX = [640, 480];
 const DEPTH_SENSOR_FOCAL_PX = 400; // A little wider than a Kinect sees, so that guessed points show too.
 const SURE = 0.5;
+const TAG_PX = 40;
 const HAND_LINGER_S = 0.2; // A busy machine does not look at the hands in every frame.
 // Each digit is four points from the wrist outwards.
 const HAND_BONES = Array.from({ length: 20 }, (_, point) => [point % 4 ? point : 0, point + 1]);
@@ -18,7 +20,7 @@ export function mountSensor() {
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const style = getComputedStyle(canvas);
   const [left, right, middle] = ["--left", "--right", "--text"].map((name) => style.getPropertyValue(name));
-  /** @type {Sensor[]} For each hand, the last message that had it. */
+  /** @type {Sensor[]} For each hand of each place in turn, the last message that had it. */
   const lastWith = [];
   /** @param {string[]} names */
   const colorOf = (...names) => {
@@ -36,14 +38,25 @@ export function mountSensor() {
     pen.reset();
     pen.translate((canvas.width - scale * width) / 2, (canvas.height - scale * height) / 2);
     if (picture) pen.drawImage(picture, 0, 0, scale * width, scale * height);
-    const spots = sensor.points.map((point) => spotOf(point, sensor.size_px !== null, scale));
     pen.lineCap = "round";
+    sensor.people.forEach((seen, place) => paintPerson(sensor, seen, place, scale));
+  }
+
+  /**
+   * @param {Sensor} sensor
+   * @param {Sighting} seen
+   * @param {number} place
+   * @param {number} scale
+   */
+  function paintPerson(sensor, { points, hands_px }, place, scale) {
+    const spots = points.map((point) => spotOf(point, sensor.size_px !== null, scale));
     for (const [from, to] of sensor.bones) line(pen, spots[from], spots[to], 3, colorOf(sensor.names[from], sensor.names[to]));
     spots.forEach((spot, index) => line(pen, spot, spot, 7, colorOf(sensor.names[index])));
-    sensor.hands_px.forEach((found, side) => {
-      if (found) lastWith[side] = sensor;
-      const hand = lastWith[side]?.hands_px[side];
-      if (!hand || sensor.captured_unix_s - lastWith[side].captured_unix_s > HAND_LINGER_S) return;
+    if (sensor.people.length > 1) tag(pen, place + 1, spots);
+    hands_px.forEach((found, side) => {
+      const last = found ? (lastWith[2 * place + side] = sensor) : lastWith[2 * place + side];
+      const hand = last?.people[place].hands_px[side];
+      if (!hand || sensor.captured_unix_s - last.captured_unix_s > HAND_LINGER_S) return;
       const joints = hand.map(([u, v]) => (u === null || v === null ? null : { x: scale * u, y: scale * v, confidence: 1 }));
       for (const [from, to] of HAND_BONES) line(pen, joints[from], joints[to], 2, [left, right][side]);
       for (const joint of joints) line(pen, joint, joint, 4, middle);
@@ -80,6 +93,25 @@ function spotOf([x, y, z, confidence, u, v], hasCamera, scale) {
   const [width, height] = DEPTH_SENSOR_PX;
   const pxPerM = DEPTH_SENSOR_FOCAL_PX / -z;
   return { x: scale * (width / 2 + pxPerM * x), y: scale * (height / 2 - pxPerM * y), confidence };
+}
+
+/**
+ * A person's number in their colour, above their highest point.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} person
+ * @param {(Spot | null)[]} spots
+ */
+function tag(pen, person, spots) {
+  const [top] = spots.filter((spot) => spot !== null).sort((one, other) => one.y - other.y);
+  if (!top) return;
+  const at = { x: 0, y: 0, confidence: 1 };
+  pen.save();
+  pen.translate(top.x, Math.max(top.y - TAG_PX, TAG_PX / 2));
+  if (state.status?.mirror) pen.scale(-1, 1); // The canvas is flipped, and the number should not be.
+  line(pen, at, at, TAG_PX, `rgb(${colorOfPerson(person).map((share) => 255 * share).join(" ")})`);
+  Object.assign(pen, { font: `bold ${0.7 * TAG_PX}px sans-serif`, textAlign: "center", textBaseline: "middle", fillStyle: "#0d0f13" });
+  pen.fillText(String(person), 0, 2);
+  pen.restore();
 }
 
 /**

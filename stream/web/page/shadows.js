@@ -1,5 +1,6 @@
 /** Soft patches on the floor that show where the figure stands. They cost far less than a shadow map. */
 
+import { node } from "./dom.js";
 /** @import { Puppet } from "../client/puppet.js" */
 
 /** Each patch lies under a joint, and shrinks away as that joint rises to `reach_m`. */
@@ -35,16 +36,4 @@ export class Shadows {
       if (above) transform.setFieldValue("translation", new x3dom.fields.SFVec3f(above.x, 0, above.z));
     }
   }
-}
-
-/**
- * @param {string} type
- * @param {Record<string, string>} fields
- * @param {Element[]} children
- */
-function node(type, fields, ...children) {
-  const element = /** @type {X3DElement} */ (document.createElement(type));
-  for (const [name, value] of Object.entries(fields)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
 }

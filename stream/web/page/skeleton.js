@@ -21,9 +21,10 @@ const STEPS = { ",": -1, ".": 1 };
 
 /**
  * @param {Runtime} runtime
+ * @param {() => Humanoid[]} onStage
  * @returns {() => void} To be called after each frame.
  */
-export function mountSkeleton(runtime) {
+export function mountSkeleton(runtime, onStage) {
   const canvas = find("#skeleton", HTMLCanvasElement);
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const [label, toggle] = [find("#part", HTMLElement), find("#show-skeleton", HTMLInputElement)];
@@ -36,7 +37,7 @@ export function mountSkeleton(runtime) {
     canvas.hidden = !state.showsSkeleton;
     if (!state.showsSkeleton || !state.humanoid) return void (label.hidden = true);
     const { clientWidth: width, clientHeight: height } = canvas;
-    const parts = partsOf(state.humanoid, runtime, width, height);
+    const parts = onStage().flatMap((humanoid) => partsOf(humanoid, runtime, width, height));
     const chosen = steps === null ? pointer && nearest(parts, pointer) : parts.at(steps % parts.length);
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);

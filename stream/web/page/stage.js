@@ -1,15 +1,14 @@
-/** The X3DOM scene: loads the figure and keeps it, its shadows and the view in step with the pose. */
+/** The X3DOM scene: loads the figure for each person, and keeps the figures and the view in step with the poses. */
 
 import { registerHAnimNodes } from "../client/hanim-nodes.js";
-import { watchHumanoids } from "../client/humanoid.js";
-import { Puppet } from "../client/puppet.js";
+import { Actor, enter } from "./actor.js";
 import { find, findX3D } from "./dom.js";
 import { shotsOf } from "./framing.js";
 import { Orbit } from "./orbit.js";
 import { adaptResolution, simplifyWithoutGraphicsCard } from "./quality.js";
-import { Shadows } from "./shadows.js";
 import { mountSkeleton } from "./skeleton.js";
 import { state, update, watch } from "./state.js";
+/** @import { Hello } from "../client/protocol.js" */
 
 /** @param {() => Promise<string>} readFigure Gives the X3D of the figure that the newest greeting tells of. */
 export async function mountStage(readFigure = async () => (await fetch("figure.x3d")).text()) {
@@ -17,21 +16,26 @@ export async function mountStage(readFigure = async () => (await fetch("figure.x
   simplifyWithoutGraphicsCard();
   const runtime = await sceneReady();
   const scene = findX3D("#scene");
-  const orbit = new Orbit(find("#stage", HTMLElement), findX3D("#viewpoint"));
+  /** @type {{id: string, hello: Hello, x3d: Promise<string>, actors: Map<number, Actor | null>} | null} An actor is null while it loads. */
+  let cast = null;
+  const actors = () => [...(cast?.actors.values() ?? [])].filter((actor) => actor !== null);
+  const onStage = () => actors().filter((actor) => actor.isShown);
+  const orbit = new Orbit(find("#stage", HTMLElement), findX3D("#viewpoint"), onStage);
   find("#reset-view", HTMLButtonElement).addEventListener("click", () => orbit.reset());
-  const shadows = new Shadows(scene);
-  const afterFrame = [mountSkeleton(runtime), adaptResolution(runtime)];
+  const afterFrame = [mountSkeleton(runtime, () => onStage().map((actor) => actor.humanoid)), adaptResolution(runtime)];
   runtime.exitFrame = () => afterFrame.forEach((step) => step());
-  /** @type {Puppet | null} */
-  let puppet = null;
   /** @type {ReturnType<shotsOf> | null} */
   let shotFor = null;
-  let [figureId, framed] = ["", ""];
+  let framed = "";
 
   function pose() {
-    if (!puppet || !state.hello) return;
-    if (state.pose) puppet.show(state.pose);
-    shadows.follow(hasFloor() ? puppet : null);
+    if (!cast?.actors.get(1) || !state.hello) return;
+    for (const actor of actors()) {
+      const other = state.others[actor.person];
+      const own = actor.person === 1 ? state.pose : other?.figureId === cast.id ? other.pose : null;
+      const isShown = state.people.includes(actor.person) && (actor.person === 1 || own !== null);
+      actor.show(own, { isShown, hasFloor: hasFloor(), isMarked: cast.actors.size > 1 });
+    }
     // The view is set once a pose has put the figure where it will be.
     if (framed !== state.settings.framing && shotFor) {
       orbit.frame(shotFor(state.settings.framing));
@@ -40,38 +44,40 @@ export async function mountStage(readFigure = async () => (await fetch("figure.x
     orbit.follow();
   }
 
+  /** @param {number} person */
+  async function addActor(person) {
+    const own = cast;
+    if (!own || own.actors.has(person)) return;
+    own.actors.set(person, null);
+    try {
+      const x3d = await own.x3d;
+      if (own !== cast) return;
+      if (person === 1) for (const earlier of scene.querySelectorAll(":scope > Group")) earlier.remove();
+      const { group, humanoid } = await enter(scene, x3d, own.hello, person);
+      if (own !== cast) return;
+      if (person === 1) [shotFor, framed] = [shotsOf(own.hello.skeleton, humanoid), ""];
+      own.actors.set(person, new Actor(group, humanoid, own.hello, person));
+      if (person === 1) update({ humanoid });
+      pose();
+    } catch (error) {
+      if (own === cast) cast = null;
+      update({ problem: `The figure did not load (${error}). Reload the page.` });
+    }
+  }
+
   watch(["settings", "hello"], () => {
     findX3D("#floor").setAttribute("render", String(hasFloor()));
     pose();
   });
-  watch(["pose"], pose);
-  watch(["hello"], async () => {
+  watch(["pose", "others", "people"], pose);
+  watch(["hello"], () => {
     const { hello } = state;
     const id = hello?.figure?.id;
-    if (!id || id === figureId) return;
-    [figureId, puppet] = [id, null];
-    try {
-      const element = humanoidIn(await readFigure(), id);
-      if (id !== figureId) return;
-      scene.querySelector("HAnimHumanoid")?.remove();
-      scene.append(element);
-      const unwatch = watchHumanoids((all) => {
-        const humanoid = all.find(({ node }) => node._xmlNode === element);
-        if (!humanoid) return;
-        unwatch();
-        if (id !== figureId) return;
-        const { names } = hello.skeleton;
-        const joints = new Map(humanoid.joints.map((joint) => [joint._vf.name, joint]));
-        puppet = new Puppet(humanoid, hello, names.map((name) => joints.get(name)), x3dom.fields.SFMatrix4f.identity());
-        update({ humanoid });
-        [shotFor, framed] = [shotsOf(hello.skeleton, humanoid, puppet), ""];
-        pose();
-      });
-    } catch (error) {
-      figureId = "";
-      update({ problem: `The figure did not load (${error}). Reload the page.` });
-    }
+    if (!id || id === cast?.id) return;
+    cast = { id, hello, x3d: readFigure(), actors: new Map() };
+    [1, ...state.people].forEach(addActor);
   });
+  watch(["people"], () => state.people.forEach(addActor));
 }
 
 /** A floor would spoil a keyed background, and cut through a figure that is only a head or a hand. */
@@ -90,29 +96,4 @@ async function sceneReady() {
     await new Promise(requestAnimationFrame);
   }
   return root.runtime;
-}
-
-/**
- * @param {string} x3d
- * @param {string} id
- */
-function humanoidIn(x3d, id) {
-  const file = new DOMParser().parseFromString(x3d, "application/xml");
-  for (const viewpoint of file.querySelectorAll("Viewpoint")) viewpoint.remove(); // The view is the user's.
-  // X3DOM keeps pictures by address, and two figures may use the same one.
-  for (const texture of file.querySelectorAll("ImageTexture[url]")) {
-    texture.setAttribute("url", `${texture.getAttribute("url")?.replaceAll('"', "")}?figure=${id}`);
-  }
-  return asPageElement(find("HAnimHumanoid", Element, file));
-}
-
-/**
- * @param {Element} node An element of an X3D file.
- * @returns {HTMLElement} The same tree as if it had been written in the page.
- */
-function asPageElement(node) {
-  const element = document.createElement(node.localName);
-  for (const { name, value } of node.attributes) element.setAttribute(name, value);
-  element.append(...Array.from(node.children, asPageElement));
-  return element;
 }

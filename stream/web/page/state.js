@@ -12,10 +12,12 @@ import { createStore } from "./store.js";
  * @property {Hello | null} hello
  * @property {Status | null} status
  * @property {Recorder | null} recorder
- * @property {Pose | null} pose
+ * @property {Pose | null} pose The first person's.
+ * @property {number[]} people Those who are on stage, counted from 1.
+ * @property {Record<number, {figureId: string | undefined, pose: Pose} | undefined>} others The other people's poses.
  * @property {Sensor | null} sensor
  * @property {{rate_hz: number, delay_s: number} | null} timing
- * @property {Humanoid | null} humanoid The figure, once it is in the scene.
+ * @property {Humanoid | null} humanoid The first person's figure, once it is in the scene.
  * @property {{isBusy: boolean, problem: string | null}} upload
  * @property {Cameras | null} cameras
  * @property {Settings} settings
@@ -31,6 +33,8 @@ const current = {
   status: null,
   recorder: null,
   pose: null,
+  people: [1],
+  others: {},
   sensor: null,
   timing: null,
   humanoid: null,

@@ -46,7 +46,7 @@ async function download(fileName) {
   if (!response.ok) throw new Error(await response.text());
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await response.blob());
-  link.download = fileName;
+  link.download = response.headers.get("Content-Type") === "application/zip" ? `${fileName}.zip` : fileName;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_LIFE_MS);
 }

@@ -37,7 +37,7 @@ async function ask(request, label) {
 /** @param {Answer | null} answer */
 function show(answer) {
   if (!answer || answer.name !== wanted) return;
-  const { name, edits, undone, keys_s, summary } = answer;
+  const { name, person = 1, people = 1, edits, undone, keys_s, summary } = answer; // A draft is of the first alone.
   const [clip, before] = [new Clip(answer), state.take];
   const earlier = before && before.name === name ? before.clip : null;
   // By time, since a draft has fewer frames than the solved take that replaces it.
@@ -45,7 +45,7 @@ function show(answer) {
   const keepsRange = earlier && (earlier.last === clip.last || earlier.rate_hz < clip.rate_hz / 1.5);
   const range = /** @type {[number, number] | null} */ ((keepsRange && state.range?.map(carried)) || null);
   const frame = carried(state.frame);
-  update({ take: { name, clip, edits, undone, keys_s }, frame, range, change: null, preview: null });
+  update({ take: { name, person, people, clip, edits, undone, keys_s }, frame, range, change: null, preview: null });
   if (summary) noteSummary(name, summary);
 }
 
@@ -80,10 +80,13 @@ export async function refresh(name) {
   }
 }
 
-/** @param {string} name */
-export async function open(name) {
+/**
+ * @param {string} name
+ * @param {number} person
+ */
+export async function open(name, person = 1) {
   want(name);
-  const answer = await ask({ type: "open", name }, "Opening");
+  const answer = await ask({ type: "open", name, person }, "Opening");
   if (!answer && wanted === name) update({ take: null, isPlaying: false });
   show(answer);
 }
@@ -129,12 +132,12 @@ export async function remove(name) {
  */
 export async function edit(kind, fields) {
   update({ toast: null }); // Ctrl-Z is now for this edit, not for a take deleted before.
-  if (state.take) show(await ask({ type: "edit", name: state.take.name, kind, fields }, "Applying"));
+  if (state.take) show(await ask({ type: "edit", name: state.take.name, person: state.take.person, kind, fields }, "Applying"));
 }
 
 /** @param {"undo" | "redo"} type */
 export async function step(type) {
-  if (state.take) show(await ask({ type, name: state.take.name }, type === "undo" ? "Undoing" : "Redoing"));
+  if (state.take) show(await ask({ type, name: state.take.name, person: state.take.person }, type === "undo" ? "Undoing" : "Redoing"));
 }
 
 /** @param {number} frame Leaves behind any change of pose that was not keyed. */
@@ -150,8 +153,8 @@ export async function preview(change) {
   update({ change, frame: Math.round(state.frame), isPlaying: false });
   if (isPreviewing || !state.take) return;
   isPreviewing = true;
-  const { name, clip } = state.take;
-  const answer = await ask({ type: "preview", name, key: { kind: "key", time_s: clip.time_s(state.frame), ...change } });
+  const { name, person, clip } = state.take;
+  const answer = await ask({ type: "preview", name, person, key: { kind: "key", time_s: clip.time_s(state.frame), ...change } });
   isPreviewing = false;
   if (!answer || !state.change) return;
   update({ preview: new Clip(answer).pose(0) });

@@ -33,7 +33,7 @@ async function download({ format, rate_hz, units, names, rest, motion, tolerance
   const numbers = { rate_hz: rate_hz ? Number(rate_hz) : null, tolerance_deg: tolerance_deg && Number(tolerance_deg) };
   const request = { type: "export", name, format, units, names, t_pose: rest === "t", interpolators: motion === "-keys", ...numbers };
   update({ job: { label: `Exporting ${name}.${format}`, share: null, cancel: () => channel.close() } });
-  await channel.ask(request).then(({ payload }) => save(`${name}.${format}`, new Blob([payload])), complain);
+  await channel.ask(request).then(({ file_name, payload }) => save(file_name, new Blob([payload])), complain);
   channel.close();
   update({ job: null });
 }

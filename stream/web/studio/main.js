@@ -9,6 +9,7 @@ import { mountExporting } from "./exporting.js";
 import { mountHandles } from "./handles.js";
 import { mountImporting } from "./importing.js";
 import { mountLibrary } from "./library.js";
+import { mountPeople } from "./people.js";
 import { mountPosing } from "./posing.js";
 import { mountShell } from "./shell.js";
 import { complain, state, watch } from "./state.js";
@@ -22,6 +23,7 @@ addEventListener("focus", () => state.takes && refresh()); // Takes may have bee
 
 mountShell();
 mountLibrary();
+mountPeople();
 mountTransport();
 mountTimeline();
 mountEdits();

@@ -8,7 +8,7 @@ import { createStore } from "../page/store.js";
  * @typedef {{duration_s: number, lines_m: number[][][]}} Summary
  * @typedef {{name: string, created_unix_s: number, summary: Summary | null}} Listed
  * @typedef {{kind: string} & Record<string, any>} Edit
- * @typedef {{name: string, clip: Clip, edits: Edit[], undone: Edit[], keys_s: number[]}} Take
+ * @typedef {{name: string, person: number, people: number, clip: Clip, edits: Edit[], undone: Edit[], keys_s: number[]}} Take
  * @typedef {{hello: Hello, x3d: string, joints: string[], scale: number}} Model
  * @typedef {Record<"move_m" | "turn_deg", Record<string, number[] | undefined>>} Change
  * @typedef {{text: string, isProblem?: boolean, undo?: () => void}} Toast

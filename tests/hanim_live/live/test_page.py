@@ -52,7 +52,7 @@ def sensor_log(process):
         def listen():
             for data in islice(client, 1, None):
                 sensor = json.loads(data[8 : 8 + int.from_bytes(data[4:8], "little")])
-                points = dict(zip(sensor["names"], sensor["points"], strict=True))
+                points = dict(zip(sensor["names"], sensor["people"][0]["points"], strict=True))
                 seen[sensor["frame"]] = [points[name] for name in ("l_shoulder", "l_wrist", "r_shoulder", "r_wrist")]
 
         threading.Thread(target=listen, daemon=True).start()
