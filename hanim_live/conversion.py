@@ -94,8 +94,8 @@ class Conversion:
         if self.tracking.layout:
             raise HanimLiveError(f"{self.source} is not a table of joints. Leave out --layout.")
         if people_recorded(Path(self.source)) > 1:
-            self.say(f"{self.source} is edited, and edits are of its first person. The others are left out.")
-        motion = Take(self.source).motion() if imported is None else imported
+            self.say(f"{self.source} is edited, so only its first person is written. The studio exports them all.")
+        motion = Take(self.source).motion(1) if imported is None else imported
         if self.out.suffix.lower() == take.SUFFIX:
             create_take(self.out, motion)
         elif imported is not None and self.loa is None and not figure:
