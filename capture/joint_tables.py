@@ -123,6 +123,8 @@ def _try(plan: Plan, sample: list[Row]) -> _Trial:
 
 
 def _units(build: Build) -> str:
+    if PLAUSIBLE < build.misfit < math.inf:  # The size of what is no person is only a rough guide.
+        return min(("m", "cm", "mm"), key=lambda name: abs(math.log(UNITS_M[name] / build.unit_m)))
     for name, unit_m in UNITS_M.items():
         if math.isnan(build.unit_m) or (STATURES[0] <= unit_m / build.unit_m <= STATURES[1] and name != "in"):
             return name

@@ -37,7 +37,7 @@ def looks_of(picture: Picture, pixels: Floats) -> Floats:
         is_inside = ((samples >= 0) & (samples < picture.shape[1::-1])).all(axis=1)
         if is_inside.mean() >= MIN_SHARE_IN_PICTURE:
             across, down = samples[is_inside].astype(int).T
-            looks[part] = _histogram(picture[down, across] + BLACK)
+            looks[part] = _histogram(picture[down, across].astype(float) + BLACK)
     return looks
 
 

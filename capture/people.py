@@ -5,6 +5,7 @@ Everybody in view is followed, with a place or without, so a passer-by is known 
 
 import math
 from collections.abc import Hashable, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -19,6 +20,7 @@ GLIMPSE_S = 0.4  # No place is kept for somebody seen this briefly: half in the 
 REMEMBERED_S = 60.0  # How long somebody who has lost their place may claim it back.
 WALKING = 0.8  # Body sizes a second. A bystander who is faster is passing by.
 SAME_ID, OTHER_ID, HAS_PLACE = -3.0, 2.0, -0.5  # Added to the cost of a match.
+UNMISTAKABLE = 2.0  # A match that costs less outweighs the sensor's ids.
 IDS_DOUBTED_S = 5.0  # After an id has moved from one person to another.
 DOUBLE = 0.25  # Two bodies whose points are on average this many sizes apart may be one, reported twice.
 
@@ -76,7 +78,15 @@ class Places:
     def _match(self, time_s: float, seen: dict[int, Sighting]) -> dict[int, Person]:
         if not seen or not self.known:
             return {}
-        costs = np.array([[self._cost(person, time_s, body) for person in self.known] for body in seen.values()])
+        bodies = list(seen.values())
+        costs = np.array([[person.cost(time_s, body) for person in self.known] for body in bodies])
+        unmistakable = [(body, row) for body, row in zip(bodies, costs, strict=True) if row.min() < UNMISTAKABLE]
+        self._check_ids(time_s, [(body, self.known[row.argmin()]) for body, row in unmistakable])
+        costs += [HAS_PLACE * (person in self.owners) for person in self.known]
+        if self.trusts_ids(time_s):
+            costs = np.array(
+                [list(map(_with_id, row, self.known, repeat(body))) for body, row in zip(bodies, costs, strict=True)]
+            )
         if costs.size == 1:
             pairs = [(0, 0)]
         else:
@@ -84,18 +94,13 @@ class Places:
 
             pairs = list(zip(*linear_sum_assignment(np.fmin(costs, STRANGER)), strict=True))
         matched = {list(seen)[row]: self.known[column] for row, column in pairs if costs[row, column] < STRANGER}
-        ids = {person.last.identity for person in self.known} - {None}
-        if any(seen[index].identity in ids - {person.last.identity} for index, person in matched.items()):
-            self._ids_doubted_until_s = time_s + IDS_DOUBTED_S
+        self._check_ids(time_s, [(seen[index], person) for index, person in matched.items()])
         return matched
 
-    def _cost(self, person: Person, time_s: float, seen: Sighting) -> float:
-        cost = person.cost(time_s, seen) + HAS_PLACE * (person in self.owners)
-        if seen.identity is None or not self.trusts_ids(time_s):
-            return cost
-        if seen.identity == person.last.identity:
-            return min(cost + SAME_ID, STRANGER - 1)  # However they jumped, unless another match explains it better.
-        return cost + OTHER_ID
+    def _check_ids(self, time_s: float, matches: list[tuple[Sighting, Person]]) -> None:
+        ids = {person.last.identity for person in self.known} - {None}
+        if any(body.identity in ids - {person.last.identity} for body, person in matches):
+            self._ids_doubted_until_s = time_s + IDS_DOUBTED_S
 
     def _place_for(self, person: Person, time_s: float) -> int | None:
         """Their own if it is empty, else one never used, else the one that has been given up longest."""
@@ -115,6 +120,14 @@ class Places:
             if time_s > held_until_s and (has_stopped or person.came_s > held_until_s):
                 return place
         return None
+
+
+def _with_id(cost: float, person: Person, seen: Sighting) -> float:
+    if seen.identity is None:
+        return cost
+    if seen.identity == person.last.identity:
+        return min(cost + SAME_ID, STRANGER - 1)  # However they jumped, unless another match explains it better.
+    return cost + OTHER_ID
 
 
 def is_double(one: Sighting, other: Sighting) -> bool:

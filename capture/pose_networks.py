@@ -60,7 +60,7 @@ def is_same_body(one: Crop, other: Crop) -> bool:
 
 
 def _chance(logits: Floats) -> Floats:
-    return (1 + np.tanh(logits / 2)) / 2
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
 
 
 def _around(middle_px: Floats, top_px: Floats) -> Crop:

@@ -17,6 +17,7 @@ COAST_S = 1.0  # Whoever is hidden is taken to go on as they were for this long.
 MOST_VAGUENESS = 3.0  # What it costs that somebody long gone could be anywhere.
 POSTURE_JITTER, POSTURE_PER_S, MOST_POSTURE = 0.12, 1.0, 3.0
 BONE_JITTER, MOST_BONES = 0.04, 6.0  # A share of a bone's length.
+SHORTEST_BONE = 0.35  # The length of a shorter one is mostly the sensor's noise.
 ALIKE, UNLIKE = 0.35, 0.62  # Hellinger distances between looks: that cost nothing, and that make a stranger.
 SPEED_MEMORY_S, BUILD_MEMORY_S, LOOKS_MEMORY_S = 0.2, 3.0, 1.5
 FURNITURE_RANGE = 0.04  # Points that stay this close to where they first were, on average, have not moved.
@@ -52,7 +53,7 @@ class Person:
         return float(np.linalg.norm(self.velocity)) / self.size
 
     def expected(self, time_s: float) -> Floats:
-        return self.last.points + self.velocity * min(time_s - self.seen_s, COAST_S)
+        return np.asarray(self.last.points + self.velocity * min(time_s - self.seen_s, COAST_S))
 
     def cost(self, time_s: float, seen: Sighting) -> float:
         gap_s = max(time_s - self.seen_s, 0.0)
@@ -61,7 +62,8 @@ class Person:
         cost = (float(np.linalg.norm(shift)) / self.size / reach) ** 2 / 2
         cost += min(math.log(reach / JITTER), MOST_VAGUENESS)
         cost += min((posture / self.size / (POSTURE_JITTER + POSTURE_PER_S * gap_s)) ** 2 / 2, MOST_POSTURE)
-        if len(errors := _finite(np.abs(seen.log_lengths - self.log_lengths))):
+        is_long = self.log_lengths > math.log(SHORTEST_BONE * self.size)
+        if len(errors := _finite(np.abs(seen.log_lengths - self.log_lengths)[is_long])):
             cost += min((float(np.median(errors)) / BONE_JITTER) ** 2 / 2, MOST_BONES)
         if (unlikeness := self.unlikeness(seen.looks)) is not None:
             cost += STRANGER * (max(unlikeness - ALIKE, 0.0) / (UNLIKE - ALIKE)) ** 2

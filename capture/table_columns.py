@@ -139,15 +139,16 @@ class Columns:
         """Which joint each row is: by a column of names, by one of numbers, or else by counting rows."""
         told = self.find(self.given.joint_column)
         owners = () if self.person is None else (self.person,)
+        is_first_person = [all(row.cells[at] == self.sample[0].cells[at] for at in owners) for row in self.sample]
         for column in range(self.width) if told is None else [told]:
             cells = list(dict.fromkeys(row.cells[column] for row in self.sample))
             values = self.numbers[:, column]
             if np.isnan(values).all():
-                layout, points = points_named(cells, self.given.names)
-                if sum(map(bool, points)) >= FEWEST_JOINTS:
-                    yield Plan("", layout, tuple(points), (), column, {c: n for n, c in enumerate(cells)}, owners)
+                layout, named = points_named(cells, self.given.names)
+                if sum(map(bool, named)) >= FEWEST_JOINTS:
+                    yield Plan("", layout, tuple(named), (), column, {c: n for n, c in enumerate(cells)}, owners)
                     return
-            elif (values % 1 == 0).all() and (told is not None or _cycles(values)):
+            elif (values % 1 == 0).all() and (told is not None or _cycles(values[is_first_person])):
                 lowest = 0 if values.min() == 0 or (values.max() not in {len(o[2]) for o in self._orders()}) else 1
                 lowest = int(values.min() == 1) if isinstance(self.given.joints, list) else lowest
                 by_cell = {form % (n + lowest): n for n in range(256) for form in ("%d", "%.1f")}
@@ -170,5 +171,5 @@ def _cycles(values: Floats) -> bool:
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
     """Two lines as one header, where a joint's name stands once above its x, y and z."""
-    names = accumulate([*upper, *[""] * len(lower)], lambda name, cell: cell or name)
+    names: Iterator[str] = accumulate([*upper, *[""] * len(lower)], lambda name, cell: cell or name)
     return [f"{name} {cell}" for name, cell in zip(names, lower, strict=False)]

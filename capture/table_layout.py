@@ -1,6 +1,5 @@
 """How a table of joints is laid out, as far as the user says. What is left out is worked out from the table."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +7,7 @@ import msgspec
 import numpy as np
 
 from capture.joint_names import points_named
+from capture.toml_files import parse_toml
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2, Layout
@@ -53,7 +53,7 @@ class TableLayout(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
         for name in (*(self.joints if isinstance(self.joints, list) else ()), *self.names.values()):
             if name and not points_named([name], self.names)[1][0]:
                 raise ValueError(f"{name!r} is no joint that is known, such as l_elbow or SpineBase")
-        if self.columns is not None and any(self.columns.count(axis) != 1 for axis in "xyz"):
+        if self.columns is not None and sorted(c for c in self.columns if c in ("x", "y", "z")) != [*"xyz"]:
             raise ValueError("`columns` needs x, y and z, once each")
         if self.axes is not None and not abs(np.linalg.det(axes_matrix(self.axes))):
             raise ValueError(f'`axes` says where x, y and z point, in three of {", ".join(DIRECTIONS)}: "left up away"')
@@ -78,6 +78,6 @@ def read_layout(path: Path | None) -> TableLayout:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise HanimLiveError(f"{path} is too large for a layout. Name a TOML file of up to {MAX_FILE_BYTES} bytes.")
     try:
-        return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), TableLayout)
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        return msgspec.convert(parse_toml(path.read_bytes()), TableLayout)
+    except (ValueError, msgspec.ValidationError) as error:
         raise HanimLiveError(f"Cannot use the layout {path}: {error}. See docs/sources.md for its keys.") from error

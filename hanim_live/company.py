@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from capture.people import HELD_S
@@ -18,7 +19,7 @@ class _Solver(Retargeter):
     def sensor_position_m(self) -> Floats:
         """On this performer's own stage, after a step."""
         assert self._tracker is not None
-        return structured_to_unstructured(self._tracker.rigs["stage"]["sensor_position"], copy=True)[0]
+        return np.array(structured_to_unstructured(self._tracker.rigs["stage"]["sensor_position"])[0])
 
 
 class Company:

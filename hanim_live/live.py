@@ -63,7 +63,7 @@ def run_live(
     recorder, downloads = Recorder(takes, _say), Downloads(figures)
     routes = Routes(figures, lambda name: downloads.export(name, [take.path for take in recorder.saved]))
     studio = Studio(takes, figures, tracking, recorder.writing).serve
-    if tracking.people == 1 and is_file(source):
+    if tracking.people == 1 and not isinstance(source, Rig) and is_file(source):
         tracking = replace(tracking, people=max(people_recorded(Path(source)), 1))
 
     with suppress(KeyboardInterrupt), ExitStack() as running:

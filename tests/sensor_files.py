@@ -29,6 +29,13 @@ def person(layout=KINECT_V2, x=0.0, distance=2.5):
     return np.array([PERSON[name] for name in layout.points]) + np.array([x, 0.05, -distance])
 
 
+def facing_pair(x):
+    """One at `x` who holds out the left arm, and one at `-x`, half a metre farther, who holds out the right."""
+    names = KINECT_V2.points
+    other_side = [names.index({"l_": "r_", "r_": "l_"}.get(name[:2], name[:2]) + name[2:]) for name in names]
+    return person(x=x), person(x=x, distance=3.0)[other_side] * (-1, 1, 1)
+
+
 def camera_space(points):
     """Kinect v1 and v2: +X is to the sensor's left, which is the right of a person who faces it, and +Z is away."""
     return points * (-1, 1, -1)

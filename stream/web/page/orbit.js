@@ -39,7 +39,9 @@ export class Orbit {
    * @param {() => Actor[]} onStage
    */
   constructor(surface, viewpoint, onStage) {
-    [this.#surface, this.#viewpoint, this.#onStage] = [surface, viewpoint, onStage];
+    this.#surface = surface;
+    this.#viewpoint = viewpoint;
+    this.#onStage = onStage;
     surface.addEventListener("pointerdown", (event) => surface.setPointerCapture(event.pointerId));
     surface.addEventListener("pointermove", (event) => {
       if (surface.hasPointerCapture(event.pointerId)) this.#drag(event.movementX, event.movementY, event.shiftKey);
