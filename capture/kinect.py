@@ -12,6 +12,7 @@ from humanoid.observation import GUESSED
 RATE_HZ = 30.0
 CAMERA_SPACE_TO_OURS = np.array([-1.0, 1.0, -1.0])  # Kinect v1 and v2: metres, +X to the sensor's left, +Z away.
 INFERRED, TRACKED = 1, 2  # A joint's tracking states. 0 is "not tracked".
+FARTHEST = 1e12
 MAX_BODIES = 32  # A sensor follows six; a file that claims many more is something else.
 
 
@@ -22,10 +23,10 @@ class Body(NamedTuple):
 
     @classmethod
     def of(cls, identity: Hashable, positions_m: Floats, states: Floats | float = TRACKED) -> "Body":
-        """Writers mark a missing joint with its state, with zeros or with NaN. Here each is NaN at confidence 0."""
-        distances = np.abs(positions_m).sum(axis=1)
+        """Writers mark a missing joint by its state, zeros, NaN or a huge number. Here each is NaN at confidence 0."""
+        distances = np.abs(positions_m).max(axis=1)
         confidence = np.where(states == INFERRED, GUESSED, 1.0) * (
-            (states > 0) & (distances > 0) & (distances < np.inf)
+            (states > 0) & (distances > 0) & (distances < FARTHEST)
         )
         positions_m[confidence == 0] = np.nan
         return cls(identity, positions_m, confidence)
