@@ -21,22 +21,20 @@ export class Actor {
   #pose = null;
 
   /**
-   * @param {X3DElement} group
+   * @param {{group: X3DElement, shadows: Shadows, ring: X3DElement}} props
    * @param {Humanoid} humanoid
    * @param {Hello} hello
    * @param {number} person
    */
-  constructor(group, humanoid, hello, person) {
+  constructor({ group, shadows, ring }, humanoid, hello, person) {
     const joints = new Map(humanoid.joints.map((joint) => [joint._vf.name, joint]));
     const driven = hello.skeleton.names.map((name) => joints.get(name));
     this.puppet = new Puppet(humanoid, hello, driven, x3dom.fields.SFMatrix4f.identity());
     this.humanoid = humanoid;
     this.person = person;
     this.#group = group;
-    this.#shadows = new Shadows(group);
-    const paint = node("Material", { diffuseColor: "0 0 0", emissiveColor: colorOfPerson(person).join(" ") });
-    const shape = node("Shape", {}, node("Appearance", {}, paint), node("Torus", RING));
-    this.#ring = group.appendChild(node("Transform", { render: "false", rotation: `1 0 0 ${Math.PI / 2}` }, shape));
+    this.#shadows = shadows;
+    this.#ring = ring;
   }
 
   /**
@@ -61,9 +59,10 @@ export class Actor {
  * @param {string} x3d
  * @param {Hello} hello
  * @param {number} person
- * @returns {Promise<{group: X3DElement, humanoid: Humanoid}>}
+ * @returns {Promise<Actor>} Once X3DOM has made the nodes, since only then can their fields be set.
  */
-export function enter(scene, x3d, { figure }, person) {
+export function enter(scene, x3d, hello, person) {
+  const { figure } = hello;
   const file = new DOMParser().parseFromString(x3d, "application/xml");
   for (const viewpoint of file.querySelectorAll("Viewpoint")) viewpoint.remove(); // The view is the user's.
   // X3DOM keeps pictures by address, and two figures may use the same one.
@@ -72,11 +71,16 @@ export function enter(scene, x3d, { figure }, person) {
   }
   if (figure?.built_in && person > 1) for (const colors of file.querySelectorAll("Color")) dyeSweater(colors, colorOfPerson(person));
   const element = asPageElement(find("HAnimHumanoid", Element, file));
-  const group = scene.appendChild(node("Group", { id: `person-${person}` }, element));
+  const paint = node("Material", { diffuseColor: "0 0 0", emissiveColor: colorOfPerson(person).join(" ") });
+  const shape = node("Shape", {}, node("Appearance", {}, paint), node("Torus", RING));
+  const ring = node("Transform", { render: "false", rotation: `1 0 0 ${Math.PI / 2}` }, shape);
+  const group = node("Group", { id: `person-${person}` }, element, ring);
+  const shadows = new Shadows(group);
+  scene.append(group);
   return new Promise((resolve) => {
     const unwatch = watchHumanoids((all) => {
       const humanoid = all.find((one) => one.node._xmlNode === element);
-      if (humanoid) resolve({ group, humanoid });
+      if (humanoid) resolve(new Actor({ group, shadows, ring }, humanoid, hello, person));
       if (humanoid || !group.isConnected) queueMicrotask(() => unwatch());
     });
   });

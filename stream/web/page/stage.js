@@ -1,13 +1,14 @@
 /** The X3DOM scene: loads the figure for each person, and keeps the figures and the view in step with the poses. */
 
 import { registerHAnimNodes } from "../client/hanim-nodes.js";
-import { Actor, enter } from "./actor.js";
+import { enter } from "./actor.js";
 import { find, findX3D } from "./dom.js";
 import { shotsOf } from "./framing.js";
 import { Orbit } from "./orbit.js";
 import { adaptResolution, simplifyWithoutGraphicsCard } from "./quality.js";
 import { mountSkeleton } from "./skeleton.js";
 import { state, update, watch } from "./state.js";
+/** @import { Actor } from "./actor.js" */
 /** @import { Hello } from "../client/protocol.js" */
 
 /** @param {() => Promise<string>} readFigure Gives the X3D of the figure that the newest greeting tells of. */
@@ -53,10 +54,11 @@ export async function mountStage(readFigure = async () => (await fetch("figure.x
       const x3d = await own.x3d;
       if (own !== cast) return;
       if (person === 1) for (const earlier of scene.querySelectorAll(":scope > Group")) earlier.remove();
-      const { group, humanoid } = await enter(scene, x3d, own.hello, person);
+      const actor = await enter(scene, x3d, own.hello, person);
       if (own !== cast) return;
+      const { humanoid } = actor;
       if (person === 1) [shotFor, framed] = [shotsOf(own.hello.skeleton, humanoid), ""];
-      own.actors.set(person, new Actor(group, humanoid, own.hello, person));
+      own.actors.set(person, actor);
       if (person === 1) update({ humanoid });
       pose();
     } catch (error) {
