@@ -104,8 +104,11 @@ def balance():
     print(f"From Pose2Sim's joints, less constant offsets: {mean_mm(apart_m - apart_m.mean(axis=0)):.1f} mm")
     for late, camera in enumerate(cameras):
         cut = [replace(each, time_s=each.time_s - seen[late][5].time_s) for each in seen[late][5:]]
-        moved_m = solve(cameras, [cut if own is seen[late] else own for own in seen])[0] - on_stage_m
-        print(f"With {camera.name} five frames late the exported joints move {mean_mm(moved_m):.1f} mm")
+        staged_m, placed_m = solve(cameras, [cut if own is seen[late] else own for own in seen])
+        moved = (
+            f"{mean_mm(placed_m - in_room_m):.1f} mm in the room, {mean_mm(staged_m - on_stage_m):.1f} mm as exported"
+        )
+        print(f"With {camera.name} five frames late the joints move {moved}")
 
 
 if __name__ == "__main__":
