@@ -1,13 +1,13 @@
 """Kinect v2 bodies in Kinectron's JSON recordings: a list of single bodies, or of frames that hold `bodies`."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from capture.json_items import read_items
-from capture.kinect import CAMERA_SPACE_TO_OURS, TRACKED, BadContentError, Body, SensorFrame
+from capture.kinect import CAMERA_SPACE_TO_OURS, MAX_BODIES, TRACKED, BadContentError, Body, SensorFrame
 from humanoid.layouts import KINECT_V2
 
 
@@ -17,7 +17,8 @@ def recognizes(head: str) -> bool:
 
 def read(file: BinaryIO) -> Iterator[SensorFrame]:
     for time_s, frames in groupby(read_items(file, "item", _frame), key=lambda frame: frame.time_s):
-        yield SensorFrame(time_s, KINECT_V2, [body for frame in frames for body in frame.bodies])
+        bodies = (body for frame in frames for body in frame.bodies)
+        yield SensorFrame(time_s, KINECT_V2, list(islice(bodies, MAX_BODIES + 1)))  # Enough to be refused.
 
 
 def _frame(item: Any) -> SensorFrame:

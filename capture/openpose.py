@@ -16,6 +16,7 @@ from humanoid.observation import GUESSED, Camera, Observation
 
 MOST_FILE_BYTES = 1 << 24
 MOST_FRAMES = 1_000_000
+MOST_BODIES = 1000  # In a frame.
 RATE_HZ = 30.0  # The files do not say.
 _SURE = 0.5  # OpenPose's score for a point that it has plainly found.
 _NOISE = 0.1
@@ -91,7 +92,7 @@ def _numbered_files(path: Path) -> dict[int, Path]:
     """The last number in a name is the frame's."""
     sequences: dict[tuple[str, str], dict[int, Path]] = {}
     for file in (path if path.is_dir() else path.parent).glob("*.[jJ][sS][oO][nN]"):
-        if (parts := re.fullmatch(r"([^.].*?|)(\d+)(\D*)", file.name)) and not file.name.startswith("."):
+        if (parts := re.fullmatch(r"(.*?)(\d+)(\D*)", file.name)) and not file.name.startswith("."):
             sequences.setdefault((parts[1], parts[3]), {})[int(parts[2])] = file
     wanted = [files for files in sequences.values() if path.is_dir() or path in files.values()]
     if wanted and len(longest := max(wanted, key=len)) > _LEFTOVERS * (sum(map(len, wanted)) - len(longest)):
@@ -116,6 +117,8 @@ def _bodies(file: Path) -> list[Floats]:
         people = msgspec.json.decode(file.read_text("utf-8-sig").replace("NaN", "null"), type=_Frame).people
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise HanimLiveError(f"{file} is not a frame of OpenPose ({error}). Mend it or delete it.") from error
+    if len(people) > MOST_BODIES:
+        raise HanimLiveError(f"{file} has over {MOST_BODIES} people. Run OpenPose with --number_people_max.")
     bodies = []
     for numbers in filter(None, (person.pose_keypoints_2d or person.pose_keypoints for person in people)):
         if len(numbers) / 3 not in _ORDERS:

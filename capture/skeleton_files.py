@@ -11,7 +11,7 @@ import numpy as np
 
 from capture import azure, joint_tables, kinectron, ntu
 from capture.frame import Frame
-from capture.kinect import RATE_HZ, BadContentError, SensorFrame
+from capture.kinect import MAX_BODIES, RATE_HZ, BadContentError, SensorFrame
 from capture.people import Cast
 from capture.performer import follow_performer
 from capture.table_layout import read_layout
@@ -50,6 +50,8 @@ def read_skeletons(
         for frame in reader(file):
             if not math.isfinite(frame.time_s):
                 raise BadContentError("a frame has no time")
+            if len(frame.bodies) > MAX_BODIES:
+                raise BadContentError(f"it has more than {MAX_BODIES} bodies at one time")
             if whole_frames % 100 == 0:
                 on_progress(1.0 if file.closed else file.tell() / size)
             whole_frames += 1

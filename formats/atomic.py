@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from humanoid.errors import HanimLiveError
+
 
 @contextmanager
 def atomic_write(path: Path, suffix: str = ".part") -> Iterator[Path]:
@@ -20,6 +22,9 @@ def atomic_write(path: Path, suffix: str = ".part") -> Iterator[Path]:
     except OSError as error:
         if error.filename is None or str(error.filename) == str(temporary):
             error.filename = str(path)  # The name that the user knows.
+        raise
+    except HanimLiveError as error:
+        error.args = tuple(str(text).replace(temporary.name, path.name) for text in error.args)
         raise
     finally:
         temporary.unlink(missing_ok=True)

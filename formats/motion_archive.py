@@ -1,12 +1,17 @@
 """A motion as bytes, for keeping inside a take or a cache: a NumPy .npz archive of its arrays."""
 
 import io
+import math
 import zipfile
+import zlib
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from formats.soundness import MAX_JOINTS, check_motion, sound_skeleton
+from humanoid.arrays import Floats
 from humanoid.motion import Motion
-from humanoid.skeleton import Skeleton
 
 MAX_ARCHIVE_BYTES = 2 << 30
 
@@ -32,26 +37,41 @@ def pack_motion(motion: Motion, *, is_compressed: bool = True) -> bytes:
 def unpack_motion(packed: bytes) -> Motion:
     """Raises ValueError if the bytes are not a whole motion."""
     try:
-        with np.load(io.BytesIO(packed)) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_ARCHIVE_BYTES:
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
                 raise ValueError(f"a stored motion is over {MAX_ARCHIVE_BYTES >> 30} GiB")
-            a = dict(archive)
-        names, parents, frames = tuple(a["names"].tolist()), tuple(a["parents"].tolist()), len(a["times_s"])
-        if (
-            not frames
-            or parents[0] != -1
-            or len(parents) != len(names)
-            or not all(0 <= p < j for j, p in enumerate(parents[1:], 1))
-        ):
-            raise ValueError("a stored motion has no frames or no skeleton")
-        return Motion(
-            Skeleton(names, parents, a["centers_m"].reshape(len(names), 3)),
-            a["times_s"],
-            a["translations_m"].reshape(frames, 3),
-            a["rotations"].reshape(frames, len(names), 4).astype(float),
-            a["contacts"].reshape(frames, 2),
-            a["measured"].reshape(frames),
-            a["expressions"].reshape(frames, -1).astype(float) if a["expressions"].size else None,
+            a = {member.filename.removesuffix(".npy"): _array(archive, member) for member in archive.infolist()}
+        if len(a["names"]) > MAX_JOINTS or a["parents"].shape != a["names"].shape:
+            raise ValueError("a stored motion has no skeleton")
+        skeleton = sound_skeleton(a["names"].tolist(), a["parents"].tolist(), _floats(a["centers_m"]))
+        frames = len(a["times_s"])
+        motion = Motion(
+            skeleton,
+            _floats(a["times_s"]).reshape(frames),
+            _floats(a["translations_m"]).reshape(frames, 3),
+            _floats(a["rotations"]).reshape(frames, len(skeleton.names), 4),
+            a["contacts"].astype(bool, casting="safe").reshape(frames, 2),
+            a["measured"].astype(bool, casting="safe").reshape(frames),
+            _floats(a["expressions"]).reshape(frames, -1) if a["expressions"].size else None,
         )
-    except (zipfile.BadZipFile, KeyError, IndexError, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, LookupError, EOFError, TypeError, RuntimeError, OSError) as error:
         raise ValueError(f"a stored motion is damaged: {error}") from error
+    check_motion(motion)
+    return motion
+
+
+def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> NDArray[Any]:
+    """NumPy would set aside whatever memory the header claims."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # Others are unpacked without a bound.
+        raise ValueError("a stored motion is compressed in an unknown way")
+    with archive.open(member) as file:
+        np.lib.format.read_magic(file)
+        shape, _, kind = np.lib.format.read_array_header_1_0(file)
+        if not 0 <= math.prod(shape) * max(kind.itemsize, 1) <= member.file_size:
+            raise ValueError("a stored motion is shorter than it claims")
+        file.seek(0)
+        return np.lib.format.read_array(file)
+
+
+def _floats(array: NDArray[Any]) -> Floats:
+    return array.astype(float, casting="safe", copy=False)

@@ -15,12 +15,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 
 from formats.atomic import atomic_write
+from formats.soundness import LARGEST_NUMBER, check_numbers, check_turns, sound_skeleton
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.face import EXPRESSIONS, Face
@@ -34,6 +37,7 @@ FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"HAnm")
 COMMIT_INTERVAL_S = 0.2  # About what a crash loses.
 MAX_SAMPLE_BYTES = 1 << 20
+MAX_PEOPLE = 99
 MAX_NAME_LENGTH = 60  # Characters of up to four bytes each, within the 255 bytes that file systems allow.
 
 _SCHEMA = f"""
@@ -59,7 +63,9 @@ class TakeWriter:
     """Records into a new take. `add` never waits for the disk: a thread commits several times a second."""
 
     def __init__(self, path: Path) -> None:
+        """`path` is a take with no frames yet."""
         self.path = path
+        self.saved_span_s: tuple[float, float] | None = None  # The times of the first and last frame on the disk.
         self._frames: queue.SimpleQueue[tuple[Observation | None, Pose]] = queue.SimpleQueue()
         self._closed = threading.Event()
         self._failure: sqlite3.Error | None = None
@@ -73,15 +79,8 @@ class TakeWriter:
         """Start `name`, or a take named for the time. If the name is taken, a number is added to it."""
         stem = file_stem(name) if name else f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
         folder.mkdir(parents=True, exist_ok=True)
-        number = 1
-        while True:
-            path = folder / (f"{stem}-{number}{SUFFIX}" if number > 1 else stem + SUFFIX)
-            try:
-                path.touch(exist_ok=False)  # Claims the name, even against another process.
-            except FileExistsError:
-                number += 1
-            else:
-                return cls(path)
+        paths = (folder / (f"{stem}-{number}{SUFFIX}" if number > 1 else stem + SUFFIX) for number in count(1))
+        return cls(next(filter(_begin_if_free, paths)))
 
     def add(self, observation: Observation | None, pose: Pose) -> None:
         """A source of finished poses has no observation.
@@ -112,16 +111,36 @@ class TakeWriter:
             is_last = False
             while not is_last:
                 is_last = self._closed.wait(COMMIT_INTERVAL_S)
+                frames = [self._frames.get() for _ in range(self._frames.qsize())]
                 try:
-                    self._tracks.commit(self._frames.get() for _ in range(self._frames.qsize()))
+                    self._tracks.commit(frames)
                 except sqlite3.Error as error:
                     self._failure = error
                     return
+                if frames:
+                    first_s = self.saved_span_s[0] if self.saved_span_s else frames[0][1].time_s
+                    self.saved_span_s = first_s, frames[-1][1].time_s
+
+
+def _begin_if_free(path: Path) -> bool:
+    """Make an empty take, which has its name only once it can be opened."""
+    claim = path.with_name(f".{path.name}.part")
+    try:
+        claim.touch(exist_ok=False)  # Keeps the name, even against another process.
+    except FileExistsError:
+        return False
+    try:
+        if is_free := not path.exists():
+            write_take([], path)
+        return is_free
+    finally:
+        claim.unlink()
 
 
 def write_take(frames: Iterable[tuple[Observation, Pose]], path: Path) -> None:
     """Write a whole take at once."""
     with atomic_write(path) as temporary, write_errors(path), closing(_Tracks(temporary)) as tracks:
+        tracks.begin()
         tracks.commit(frames)
 
 
@@ -144,7 +163,10 @@ def created_at(path: Path) -> datetime:
 
 def people_in(path: Path) -> list[int]:
     with open_take(path) as database:
-        return [person for (person,) in database.execute("SELECT DISTINCT person FROM tracks ORDER BY person")]
+        people = [person for (person,) in database.execute("SELECT DISTINCT person FROM tracks ORDER BY person")]
+        if len(people) > MAX_PEOPLE:
+            raise ValueError(f"it has over {MAX_PEOPLE} people")
+        return msgspec.convert(people, list[int])
 
 
 def has_poses_alone(path: Path) -> bool:
@@ -168,7 +190,7 @@ def read_observations(
                 face = Face(numbers[:4], numbers[4:].reshape(len(EXPRESSIONS)))
             else:
                 layout = LAYOUTS[header["layout"]]
-                camera = Camera(**header["camera"]) if header["camera"] else None
+                camera = _camera(header["camera"]) if header["camera"] else None
                 points, (left, right) = numbers.reshape(len(layout.points), COLUMNS), map(hands.get, _SIDES)
                 yield Observation(time_s, layout, points, camera, person or 0, (left, right), face)
                 hands, face = {}, None
@@ -180,15 +202,24 @@ def read_poses(path: Path, gap_s: float = 0.0, *, person: int | None = None) -> 
         expressions = None
         for kind, header, time_s, numbers in _samples(database, (_CENTERS, _EXPRESSIONS, _POSE), person, gap_s=gap_s):
             if kind == _CENTERS:
-                skeleton = Skeleton(tuple(header["names"]), tuple(header["parents"]), numbers.reshape(-1, 3))
+                skeleton = sound_skeleton(header["names"], header["parents"], numbers)
                 continue
+            check_numbers(numbers)
             if kind == _EXPRESSIONS:
                 expressions = numbers.reshape(len(EXPRESSIONS))
                 continue
             left, right, measured = (numbers[:3] != 0).tolist()
             turns = numbers[6:].reshape(len(skeleton.names), 4)
+            check_turns(turns)
             yield Pose(time_s, skeleton, numbers[3:6], turns, (left, right), measured, expressions)
             expressions = None
+
+
+def _camera(fields: object) -> Camera:
+    camera = msgspec.convert(fields, Camera)
+    if not all(1 <= size_px < 1e9 for size_px in (camera.width_px, camera.height_px, camera.focal_px)):
+        raise ValueError("its camera has no usable size")
+    return camera
 
 
 class _Tracks:
@@ -197,12 +228,14 @@ class _Tracks:
     def __init__(self, path: Path) -> None:
         # SQLite's default rollback journal, unlike its write-ahead log, keeps all committed frames in the one file.
         self._database = sqlite3.connect(path, timeout=30, check_same_thread=False)
+        self._track_ids: dict[tuple[str, int, str], int | None] = {}
+        self._skeletons: dict[int, Skeleton] = {}  # The last one stored for each person.
+
+    def begin(self) -> None:
         self._database.executescript(_SCHEMA)
         with self._database:
             created = datetime.now(UTC).isoformat(timespec="seconds")
             self._database.execute("INSERT INTO properties VALUES ('created', ?)", (created,))
-        self._track_ids: dict[tuple[str, int, str], int | None] = {}
-        self._skeletons: dict[int, Skeleton] = {}  # The last one stored for each person.
 
     def commit(self, frames: Iterable[tuple[Observation | None, Pose]]) -> None:
         with self._database:
@@ -272,7 +305,13 @@ def _samples(
                 if on_progress:
                     on_progress(reached_id / last_id)
                 stored = np.frombuffer(zlib.decompressobj().decompress(packed, MAX_SAMPLE_BYTES), _STORED_NUMBER)
-                yield *tracks[track], float(time_s), stored.astype(np.float64)
+                if not abs(time_s) < LARGEST_NUMBER:
+                    raise ValueError("a frame has no usable time")
+                yield (
+                    *tracks[track],
+                    float(time_s),
+                    np.where(np.abs(stored) < LARGEST_NUMBER, stored, np.nan).astype(float),
+                )
 
 
 @contextmanager
@@ -284,8 +323,10 @@ def open_take(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as database:
             if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
                 raise HanimLiveError(f"{path} was recorded by a later hanim-live. Upgrade to open it.")
+            if database.execute("SELECT 1 FROM sqlite_master WHERE type NOT IN ('table', 'index')").fetchone():
+                raise ValueError("it has views or triggers, which could run for ever")
             yield database
-    except (sqlite3.Error, zlib.error, KeyError, TypeError, ValueError, UnboundLocalError) as error:
+    except (sqlite3.Error, zlib.error, KeyError, TypeError, ValueError, UnboundLocalError, RecursionError) as error:
         raise HanimLiveError(f"{path} is cut short or damaged ({error}). Copy it again from the original.") from error
 
 

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import msgspec
 
 from formats.motion_archive import pack_motion, unpack_motion
+from formats.soundness import check_motion
 from formats.take import has_poses_alone, open_take, read_poses, write_errors
 from humanoid import rotations
 from humanoid.edits.kinds import Edit
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
+MAX_EDITS = 10_000
 BASE = "base"  # The name of the motion that a take with no observations starts from.
 
 _TABLES = (
@@ -37,11 +39,13 @@ def read_edits(path: Path, *, undone: bool = False) -> list[StoredEdit]:
     with open_take(path) as database:
         query = "SELECT edit FROM edits WHERE is_undone = ? ORDER BY id"
         rows = database.execute(query, (undone,)).fetchall() if _has_table(database, "edits") else []
+        if len(rows) > MAX_EDITS or not all(type(text) is str for (text,) in rows):
+            raise ValueError(f"it has over {MAX_EDITS} edits, or one that is not text")
     try:
         stored = [msgspec.json.decode(text, type=dict[str, Any]) for (text,) in rows]
         people = [msgspec.convert(fields.pop("person", None), int | None) for fields in stored]
         return list(map(StoredEdit, msgspec.convert(stored, list[Edit]), people))
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise HanimLiveError(f"{path} has an edit that this hanim-live does not know ({error}). Upgrade.") from error
 
 
@@ -66,7 +70,9 @@ def read_base(path: Path) -> Motion | None:
         return read_stored_motion(path, BASE)
     if not (poses := list(read_poses(path))):
         raise HanimLiveError(f"{path} has no frames. Record it again.")
-    motion = Motion.from_poses(poses)
+    with open_take(path):  # Reports what does not fit together as damage.
+        motion = Motion.from_poses(poses)
+        check_motion(motion)
     motion.times_s -= motion.times_s[0]
     motion.rotations = rotations.continuous(motion.rotations)
     return motion
@@ -84,6 +90,8 @@ def add_edit(path: Path, edit: StoredEdit, motions: dict[str, Motion]) -> None:
     """Store an edit with the motions that it names. What was undone can no longer be redone."""
     with _changing(path) as database:
         database.execute("DELETE FROM edits WHERE is_undone")
+        if database.execute("SELECT count(*) FROM edits").fetchone()[0] >= MAX_EDITS:
+            raise HanimLiveError(f"{path} has {MAX_EDITS} edits, the limit. Go on in a copy made by `hanim-live new`.")
         database.execute("INSERT INTO edits VALUES (NULL, ?, 0)", (msgspec.json.encode(edit.fields()).decode(),))
         _store(database, motions)
 

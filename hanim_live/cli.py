@@ -54,7 +54,7 @@ def main() -> None:
     _mute_native_logs()
     try:
         app(prog_name="hanim-live")
-    except (HanimLiveError, OSError) as error:
+    except (HanimLiveError, OSError, MemoryError) as error:
         sys.exit(f"hanim-live: {printable(explained(error))}")
 
 

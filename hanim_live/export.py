@@ -22,6 +22,7 @@ from humanoid.other_rigs import in_t_pose, with_mixamo_names
 from stream.standalone import standalone_page
 
 MAX_FRAMES = 1_000_000  # Nine hours at 30 Hz.
+MAX_JOINT_FRAMES = 150_000_000  # Less only for a figure with more joints than the standard has.
 RATES_HZ = (1.0, 1000.0)
 MOST_TOLERANCE_DEG = 10.0
 
@@ -99,9 +100,9 @@ def evenly_sampled(motion: Motion, rate_hz: float | None = None) -> Motion:
         return motion
     rate_hz = rate_hz or usual_rate_hz(motion.times_s)
     duration_s = float(np.ptp(motion.times_s))
-    if duration_s * rate_hz >= MAX_FRAMES:
+    if duration_s * rate_hz >= (most := min(MAX_FRAMES, MAX_JOINT_FRAMES // len(motion.skeleton.names))):
         raise HanimLiveError(
-            f"{duration_s:.0f} s at {rate_hz:g} Hz is over the limit of {MAX_FRAMES} frames. "
+            f"{duration_s:.0f} s at {rate_hz:g} Hz is over the limit of {most} frames. "
             "Lower --fps, split the input, or mend a wrong time in it."
         )
     times_s = motion.times_s[0] + np.arange(max(round(duration_s * rate_hz), 1) + 1) / rate_hz

@@ -65,12 +65,16 @@ class Recorder:
         writer, self._writer, self._starts_at_s = self._writer, None, None
         if writer is None:
             return
-        with self._reporting_faults():
+        try:
             writer.close()
-            if self._span_s is None:
+        except HanimLiveError as error:
+            self._report_fault(error)
+        was_seen, self._span_s = self._span_s is not None, writer.saved_span_s  # Less, if the disk filled.
+        if self._span_s is None:
+            with self._reporting_faults():
                 writer.path.unlink()
-                self._say("Nothing was seen while recording, so there is no take.")
-        if self._span_s is not None:
+            self._say(f"Nothing was {'saved' if was_seen else 'seen'} while recording, so there is no take.")
+        else:
             self.saved.append(SavedTake(writer.path, self._duration_s()))
             self._say(f"Saved {writer.path} ({self._duration_s():.1f} s)")
 
@@ -97,7 +101,11 @@ class Recorder:
         try:
             yield
         except (HanimLiveError, OSError) as error:
-            cure = "" if isinstance(error, HanimLiveError) else ". Free some space, or choose a folder with --takes."
-            self._problem = f"Recording stopped: {error}{cure}"
-            self._say(self._problem)
+            self._report_fault(error)
             self.stop()
+
+    def _report_fault(self, error: HanimLiveError | OSError) -> None:
+        cure = "" if isinstance(error, HanimLiveError) else ". Free some space, or choose a folder with --takes."
+        if (problem := f"Recording stopped: {error}{cure}") != self._problem:  # Closing meets the same fault again.
+            self._problem = problem
+            self._say(problem)

@@ -1,7 +1,6 @@
 """Reads the calibration files of Pose2Sim, Anipose, Caliscope and Qualisys, told apart by their content."""
 
 import re
-import tomllib
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 from capture.calibration import qualisys
 from capture.calibration.camera import CalibratedCamera
 from capture.calibration.tables import BadCameraError, camera_from
+from capture.toml_files import parse_toml
 from humanoid.errors import HanimLiveError
 
 Tables = list[tuple[str, dict[str, Any]]]  # Each camera's name and table.
@@ -62,8 +62,8 @@ def _content(path: Path, kind: str) -> bytes:
 
 def _parsed(content: bytes, path: Path, kind: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
+        return parse_toml(content)
+    except ValueError as error:
         raise HanimLiveError(f"{path} is not TOML in UTF-8: {error}. Mend it, or name {kind}.") from error
 
 

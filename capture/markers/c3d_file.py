@@ -12,6 +12,8 @@ from capture.markers.recording import Recording, check_size
 _KEY = 0x50
 _PROCESSORS = 84, 85, 86  # Intel, DEC and MIPS.
 _BLOCK_BYTES = 512
+# What the library raises for a damaged file. An OSError is a seek to before its start.
+_DAMAGE = AssertionError, ArithmeticError, AttributeError, LookupError, OSError, TypeError, ValueError, struct.error
 
 
 def recognizes(head: bytes) -> bool:
@@ -45,7 +47,7 @@ def read(file: BinaryIO) -> Recording:
             unit = reader.get("POINT:UNITS")
             frames = [np.where(points[:, 3:4] < 0, np.nan, points[:, :3]) for _, points, _ in reader.read_frames()]
             unit_name = unit.string_value if unit else ""
-    except (AssertionError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error) as error:
+    except _DAMAGE as error:
         raise BadContentError("its C3D header or parameters are damaged") from error
     if len(frames) < max(stated_frames - 1, 1):  # Some writers count one too many.
         raise BadContentError(f"it is cut short, with {len(frames)} of {stated_frames} frames")

@@ -13,6 +13,7 @@ from humanoid.face_joints import FACE_JOINTS
 
 _METADATA_NAME = "expressions"  # A map is kept inside the displacers, so that it goes wherever the figure goes.
 _MOST_LISTED = 8
+_MAX_MAP_BYTES = 4 << 20
 
 
 def displacers_of(humanoid: Node) -> Displacers:
@@ -52,6 +53,8 @@ def apply_face_map(humanoid: Node, figure_name: str, load: Load) -> Iterator[str
 
 
 def _read(content: bytes, file_name: str) -> dict[str, Mix]:
+    if len(content) > _MAX_MAP_BYTES:
+        raise HanimLiveError(f"{file_name} is over {_MAX_MAP_BYTES >> 20} MB, too large for a face map. Move it away.")
     try:
         return parse_face_map(json.loads(content))
     except HanimLiveError as error:

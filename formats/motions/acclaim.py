@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from formats.motions.clip import Clip, Link, MotionError, after_rest, clip_of, euler_turns, refuse_excess
+from formats.motions.clip import Clip, Link, MotionError, after_rest, clip_of, euler_turns, lines_of, refuse_excess
 from formats.motions.rows import number, whole_frames
 from humanoid import rotations
 from humanoid.arrays import Floats
@@ -103,13 +103,15 @@ def _skeleton_file(amc: Path, head: str) -> Path:
     if found is None and len(beside) != 1:
         raise MotionError(f"It needs its skeleton. Put that beside it, as {amc.stem}.asf.")
     found = found or next(iter(beside.values()))
+    if not found.stat().st_size:
+        raise MotionError(f"Its skeleton {found.name} is empty. Copy it again.")
     if found.stat().st_size > _MAX_ASF_BYTES:
         raise MotionError(f"Its skeleton {found.name} is larger than {_MAX_ASF_BYTES >> 20} MB. Export it again.")
     return found
 
 
 def _statements(text: str) -> Iterator[tuple[int, str, list[str]]]:
-    for line_number, line in enumerate(text.split("\n"), 1):
+    for line_number, line in enumerate(lines_of(text), 1):
         if words := line.partition("#")[0].replace("\0", " ").split():
             yield line_number, words[0].lower(), words[1:]
 
@@ -129,6 +131,7 @@ def _read_asf(text: str) -> _Asf:
         elif section in (":root", ":bonedata") and words:
             _describe(bone, key, words, line)
             asf.bones[bone.name.lower()] = bone
+            refuse_excess(len(asf.bones))
         elif section == ":hierarchy" and words:
             for name in (key, *(children := [word.lower() for word in words])):
                 if name not in asf.bones or (name != key and name in placed):
@@ -148,6 +151,8 @@ def _describe(bone: _Bone, key: str, words: list[str], line: int) -> None:
         bone.length = number(words[0], line)
     elif key in ("dof", "order"):
         bone.freedoms = [word.lower() for word in words]
+        if len(set(bone.freedoms)) < len(words):
+            raise MotionError(f"line {line}: A freedom comes twice. List each once.")
         if unknown := [word for word in bone.freedoms if not re.fullmatch("[tr][xyz]|l", word)]:
             raise MotionError(f"line {line}: {unknown[0][:40]} is not a freedom. Use tx, ty, tz, rx, ry, rz or l.")
     elif key in ("direction", "position", "orientation", "axis"):

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from formats.motions.clip import USUAL_RATE_HZ, Clip, Link, MotionError, clip_of, refuse_excess
-from formats.motions.rows import LARGEST_NUMBER, Channel, animate, channel, number, whole_frames
+from formats.motions.clip import USUAL_RATE_HZ, Clip, Link, MotionError, clip_of, lines_of, refuse_excess
+from formats.motions.rows import Channel, animate, channel, number, whole_frames
+from formats.soundness import LARGEST_NUMBER
 from humanoid.arrays import Floats
 
 _KEYWORDS = "ROOT", "JOINT", "END", "OFFSET", "CHANNELS", "{", "}"
+_MAX_WORDS = 100  # After one keyword.
 _FRAME_TIMES_S = 1e-5, 60.0
 
 
@@ -46,7 +48,7 @@ def read_bvh(text: str) -> Clip:
 
 def parse_bvh(text: str) -> Bvh:
     """`text` has its line ends as newlines."""
-    lines, bvh = text.split("\n"), Bvh()
+    lines, bvh = lines_of(text), Bvh()
     numbered = enumerate(lines, 1)
     last = _read_hierarchy(numbered, bvh)
     declared = None
@@ -99,6 +101,9 @@ def _read_hierarchy(numbered: Iterator[tuple[int, str]], bvh: Bvh) -> int:
                 statements.append((line_number, key, []))
             elif statements:
                 statements[-1][2].append(word)
+                if len(statements[-1][2]) > _MAX_WORDS:
+                    problem = f"More than {_MAX_WORDS} words follow {statements[-1][1]}"
+                    raise MotionError(f"line {statements[-1][0]}: {problem}. Check that the MOTION line is there.")
         refuse_excess(len(statements) // len(_KEYWORDS))
     raise MotionError(f"line {line_number}: It ends before its MOTION part; {whole_frames(0)}. Export it again.")
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from formats.soundness import MAX_DEPTH, MAX_JOINTS
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 
 MAX_BYTES = 512 * 2**20
-MAX_JOINTS = 2000
-MAX_DEPTH = 200
+MAX_LINES = 20_000_000  # An AMC file has thirty a frame.
+MAX_LINE_LENGTH = 16 * 2**20  # Some exporters run all frames together.
 MAX_FRAMES = 500_000  # Over an hour at 120 Hz.
 MAX_JOINT_FRAMES = 30_000_000
 USUAL_RATE_HZ = 30.0
@@ -91,6 +92,16 @@ def refuse_excess(joints: int = 0, frames: int = 0, depth: int = 0) -> None:
     if frames > MAX_FRAMES or joints * frames > MAX_JOINT_FRAMES:
         most = min(MAX_FRAMES, MAX_JOINT_FRAMES // max(joints, 1))
         raise MotionError(f"It has more than {most} frames, the limit for its skeleton. Export it in parts.")
+
+
+def lines_of(text: str) -> list[str]:
+    if text.count("\n") > MAX_LINES:
+        raise MotionError(f"It has more than {MAX_LINES:,} lines. Export it in parts.")
+    lines = text.split("\n")
+    if len(longest := max(lines, key=len)) > MAX_LINE_LENGTH:
+        problem = f"It is longer than {MAX_LINE_LENGTH >> 20} MB"
+        raise MotionError(f"line {lines.index(longest) + 1}: {problem}. Export it with a line for each frame.")
+    return lines
 
 
 def after_rest(rest: Floats, frames: Floats) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from formats.motions.clip import REST, Clip, MotionError, refuse_excess
 from formats.motions.rest import LIMB_BONES, Points, body_axes, corrections, reference_pose
 from formats.motions.world import AXES, X, Y, Z, arc, floor_and_contacts, height_of, unit_of, up_axis
+from formats.soundness import has_lengths
 from humanoid import rotations
 from humanoid.arrays import Floats, Ints
 from humanoid.joints import JOINTS, SIDES, STANDARD_HEIGHT_M, ancestors
@@ -66,6 +67,8 @@ def conform(clip: Clip, tree: Tree, matched: dict[str, int]) -> tuple[Motion, li
         centers_m[name] = centers_m[start] + bone_m
     skeleton = _skeleton(centers_m, height * unit_m)
     refuse_excess(len(skeleton.names), len(clip.times_s))
+    if not has_lengths(skeleton):
+        raise MotionError("Its legs have no length, or a bone is kilometres long. Check its offsets and its mapping.")
 
     turns = {}
     for name in names:

@@ -11,6 +11,7 @@ import numpy as np
 from formats.motions.clip import (
     MAX_BYTES,
     MAX_FRAMES,
+    MAX_JOINT_FRAMES,
     REST,
     Clip,
     Link,
@@ -25,6 +26,7 @@ from formats.motions.rows import whole_frames
 from formats.scene.graph import local_paths
 from humanoid.arrays import Floats
 
+MAX_JSON_VALUES = 5_000_000
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _FIELDS = {"translation": "shift", "rotation": "turn", "scale": "scale"}
@@ -60,6 +62,8 @@ class _Document:
                 raise MotionError(f"It is cut short at byte {len(data)} of {whole}; {whole_frames(0)}. Copy it again.")
             start = _GLB_HEADER_BYTES + _CHUNK_HEADER_BYTES
             data, self._binary = data[start : start + text_bytes], data[start + text_bytes + _CHUNK_HEADER_BYTES :]
+        if sum(map(data.count, b",[{")) > MAX_JSON_VALUES:
+            raise MotionError(f"Its JSON has more than {MAX_JSON_VALUES:,} values. Export one animation alone.")
         self.json: dict[str, Any] = json.loads(data.decode("utf-8-sig", "replace").rstrip("\0"))
 
     def values(self, index: int) -> Floats:
@@ -122,7 +126,10 @@ def _clip(document: _Document, wanted: str | None) -> Clip:
     skin: dict[str, Any] = max(skins, key=lambda skin: len(animated.intersection(skin["joints"])), default={})
     links, link_of = _links(document.json["nodes"], set(skin.get("joints", ())), animated)
     channels = {target: sampler for target, sampler in channels.items() if target[0] in link_of}
-    keys_s = {index: document.values(index)[:, 0] for index in {sampler["input"] for sampler in channels.values()}}
+    inputs = {sampler["input"] for sampler in channels.values()}
+    if sum(abs(document.json["accessors"][index]["count"]) for index in inputs) > MAX_JOINT_FRAMES:
+        raise MotionError(f"Its curves have more than {MAX_JOINT_FRAMES:,} key times. Export it in parts.")
+    keys_s = {index: document.values(index)[:, 0].copy() for index in inputs}
     times_s = frame_times_s(keys_s.values())
     refuse_excess(len(links), len(times_s))
     for (node, field), sampler in channels.items():

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from formats.atomic import atomic_write
+from formats.soundness import MAX_JOINTS
 from humanoid.errors import HanimLiveError
 from humanoid.joints import JOINT_NAMES, standard_name
 
 VERSION = 1
 MAX_CHARACTERS = 2**20
+MAX_LINES = 2 * MAX_JOINTS
 _TITLE = "# hanim-live joint map, version"
 _HELP = (
     "# The file's joint = its H-Anim name. Nothing after = leaves a joint out. Unlisted joints are matched as usual."
@@ -35,12 +37,16 @@ def read_mapping(path: Path) -> dict[str, str]:
         text = file.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise HanimLiveError(f"{path} is over 1 MB, too large for a joint map. Write one with --save-map.")
+    if not text.strip():
+        raise HanimLiveError(f"{path} is empty. Write it again with --save-map, then edit it.")
     if (version := re.match(rf"{_TITLE} (\d{{1,9}})", text)) and int(version[1]) > VERSION:
         raise HanimLiveError(f"{path} is from a later hanim-live. Upgrade to read it.")
     mapping: dict[str, str] = {}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line and not line.startswith("#"):
             try:
+                if number > MAX_LINES:
+                    raise HanimLiveError(f"A joint map has at most {MAX_LINES} lines. Write one with --save-map.")
                 theirs, ours = _entry(line)
                 if ours and (rival := next((k for k, v in mapping.items() if v == ours and k != theirs), None)):
                     raise HanimLiveError(f"{ours} is already given to {rival}. Give it to one joint only.")

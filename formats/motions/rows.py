@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from formats.motions.clip import Link, MotionError, after_rest, euler_turns
+from formats.soundness import LARGEST_NUMBER
 from humanoid import rotations
 from humanoid.arrays import Floats
-
-LARGEST_NUMBER = 1e12
 
 
 class Channel(NamedTuple):

@@ -16,7 +16,7 @@ from formats.motions.keys import frame_times_s, sampled
 from formats.motions.rows import Channel, animate, channel, number, whole_frames
 from formats.motions.world import unit
 from formats.scene.graph import MAX_BYTES, read_scene
-from formats.scene.node import Node, SceneError
+from formats.scene.node import MAX_NODES, Node, SceneError
 from formats.scene.transforms import NO_TURN, ORIGIN
 from humanoid import rotations
 from humanoid.arrays import Floats
@@ -183,9 +183,11 @@ def _clocks(scene: Node, links: Links) -> list[_Animation]:
         start, end = (nodes.get(_field(route, name)) for name in ("fromNode", "toNode"))
         if start and end and _field(route, "toField").removeprefix("set_") in ("fraction", _CURVES.get(start.kind)):
             targets[start].append(end)
-    animations = []
+    animations, reached = [], 0
     for clock in scene.find("TimeSensor"):
         curves = [curve for curve in targets[clock] if curve.kind in _CURVES and curve.fields.get("key", "").strip()]
+        if (reached := reached + sum(len(targets[curve]) for curve in curves)) > MAX_NODES:
+            raise MotionError(f"Its clocks reach more than {MAX_NODES:,} nodes by routes. Keep one animation in it.")
         driven = [(curve, node) for curve in curves for node in targets[curve] if node in links]
         if any(links[node].is_joint for _, node in driven):
             is_playing = (_field(clock, "loop").lower(), _field(clock, "enabled").lower() != "false") == ("true", True)

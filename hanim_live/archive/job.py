@@ -43,7 +43,7 @@ def run(job: Job) -> Outcome:
         os.chdir(job.folder)
         written = replace(job.conversion, say=lines.append, shows_progress=False).run()
         message = " ".join(line for line in lines if not line.startswith("Wrote "))
-    except (HanimLiveError, OSError) as error:
+    except (HanimLiveError, OSError, MemoryError) as error:
         written, message = [], explained(error)
     except Exception as error:
         written, message = [], f"A fault in hanim-live stopped it: {error!r}. Convert it alone to see more."

@@ -6,7 +6,9 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import msgspec
 
 from humanoid.errors import HanimLiveError
 
@@ -18,7 +20,21 @@ class Entry(NamedTuple):
     fingerprint: str  # Of the input, the options and the program. Empty until the work is done.
     sizes: dict[str, int]  # Of the files written, by name: one for each person.
     notes: str = ""
-    people: int = 0  # While the work is in hand, how many may get a file. Afterwards 0.
+    people: Annotated[int, msgspec.Meta(ge=0, le=99)] = 0  # How many may get a file. 0 once the work is done.
+
+
+def _entry(stored: str) -> Entry:
+    entry = msgspec.convert(json.loads(stored), Entry)
+    if any(name in ("", "..") or Path(name).name != name for name in entry.sizes) or "\0" in entry.source:
+        raise ValueError("an entry names no file")
+    return entry
+
+
+def _name(stored: str) -> Path:
+    name = Path(json.loads(stored))
+    if name.anchor or not name.name or ".." in name.parts or "\0" in str(name):
+        raise ValueError("an entry names no file in the folder")
+    return name
 
 
 class Ledger:
@@ -34,7 +50,7 @@ class Ledger:
                     "CREATE TABLE IF NOT EXISTS outputs (name TEXT PRIMARY KEY, entry TEXT)"
                 )
                 rows = self._database.execute("SELECT name, entry FROM outputs")
-                self.entries = {Path(json.loads(name)): Entry(*json.loads(entry)) for name, entry in rows}
+                self.entries = {_name(name): _entry(entry) for name, entry in rows}
             except BaseException:
                 self.close()
                 raise
@@ -63,7 +79,7 @@ class Ledger:
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, ValueError, TypeError) as error:
+        except (sqlite3.Error, ValueError, TypeError, RecursionError) as error:
             if "locked" in str(error):
                 raise HanimLiveError(f"Another convert is writing to {self._folder}. Wait for it to end.") from error
             raise HanimLiveError(

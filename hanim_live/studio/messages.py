@@ -8,6 +8,7 @@ import msgspec
 
 from capture.tracking import EVERYTHING, Tracking
 from humanoid.edits.kinds import Key
+from humanoid.errors import HanimLiveError
 from stream.figures import ServedFigure
 
 
@@ -109,6 +110,14 @@ class Import(_Request, frozen=True):
 Request = (List | Summarise | Create | Rename | Delete | Restore | Open | Edit | Undo | Redo | Preview | Export) | (
     Upload | Map | Import
 )
+
+
+def parse_request(message: str) -> Request:
+    try:
+        request: Request = msgspec.json.decode(message, type=Request)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise HanimLiveError(f"That is no request: {error}.") from None
+    return request
 
 
 def answer(kind: str, payload: bytes = b"", /, **fields: object) -> bytes:

@@ -45,11 +45,9 @@ class Session:
             if isinstance(message, bytes):
                 self._importer.fill(message)
                 return answer("done")
-            return self._obey(msgspec.json.decode(message, type=messages.Request))
+            return self._obey(messages.parse_request(message))
         except HanimLiveError as error:
             problem = str(error)
-        except msgspec.DecodeError as error:
-            problem = f"That is no request: {error}."
         except OSError as error:
             problem = (
                 f"{error.filename or 'A file'}: {error.strerror or error}. Check its permissions and the free space."

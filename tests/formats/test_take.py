@@ -114,6 +114,7 @@ def test_a_failed_write_is_reported_and_the_take_still_opens(tmp_path):
     writer.add(*frame(0))
     with pytest.raises(HanimLiveError, match=r"disk is full.*Free some space"):
         writer.close()
+    execute(writer.path, "DROP TRIGGER full")
     assert list(read_observations(writer.path)) == []
 
 
