@@ -8,7 +8,7 @@ import { Shadows } from "./shadows.js";
 /** @import { Humanoid } from "../client/humanoid.js" */
 /** @import { Hello, Pose } from "../client/protocol.js" */
 
-const RING = { outerRadius: "0.42", innerRadius: "0.014", subdivision: "8,48" };
+const RING = { outerRadius: "0.42", innerRadius: "0.014", subdivision: "48,8" };
 // Of our own figure's colours, only the sweater's are both this saturated and this bright.
 const SWEATER = { saturation: 0.7, brightness: 0.6 };
 

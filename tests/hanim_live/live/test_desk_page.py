@@ -38,7 +38,9 @@ def server():
     pose = Pose(0.0, figure.skeleton, np.zeros(3), rotations.identity(len(figure.skeleton.names)), expressions=face)
     with Server(figures, uploaded_figure, Routes(figures, None), AccessPolicy(), port=0) as running:
         running.publish(Topic.POSE, PoseMessage(0, pose, False))
-        running.publish(Topic.STATUS, text_message("status", STATUS | {"running": {"body": 30, "hands": 15}}))
+        running.publish(
+            Topic.STATUS, text_message("status", STATUS | {"people": [1], "running": {"body": 30, "hands": 15}})
+        )
         running.publish(Topic.CAMERAS, text_message("cameras", CAMERAS))
         yield running
 

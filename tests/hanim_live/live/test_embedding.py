@@ -18,6 +18,7 @@ from scipy.spatial.transform import Rotation
 
 from formats.x3d_figure import figure_x3d
 from humanoid.skeleton import standard_skeleton
+from tests.sensor_files import facing_pair, ntu_text
 
 ROOT = Path(__file__).parents[3]
 USUAL_SERVER = "http://127.0.0.1:8765/"
@@ -143,6 +144,19 @@ def test_the_readmes_snippet_alone_makes_every_humanoid_of_a_page_live(start, sh
     page.evaluate("hanimLive.connect({ humanoids: ['mannequin'] })")
     page.wait_for_function(waves)
     assert page.evaluate("place('Odd_l_wrist')") == pytest.approx([3.55, 0.9, 0], abs=1e-3)
+
+
+def test_each_humanoid_follows_the_person_it_is_named_for(start, show, site, page, tmp_path):
+    (tmp_path / "two").write_text(ntu_text([dict(enumerate(facing_pair(-1)))] * 30))
+    server = start("live", tmp_path / "two", "--people", 2, "--loop", "--allow-origin", site.origin)
+    legs, arms = (
+        limbs(hip=(8, 50), knee=(8, 28), ankle=(8, 5)),
+        limbs(shoulder=(15, 90), elbow=(35, 90), wrist=(55, 90)),
+    )
+    scene = '<Inline url="figure.x3d"></Inline>' + ODD_FIGURE.format(legs=legs, arms=arms)
+    show(scene, f'<script src="{server.url}hanim-live.js" data-people="mannequin, odd"></script>')
+    page.wait_for_function("place('hanim_l_radiocarpal')[1] > 1.3 && place('hanim_r_radiocarpal')[1] < 1")
+    page.wait_for_function("place('Odd_l_wrist')[1] < 0.6 && Math.abs(place('Odd_r_wrist')[1] - 0.9) < 0.1")
 
 
 def test_the_example_page_is_live(start, site, page, waving):
