@@ -49,6 +49,8 @@ def read(
         return
     columns = Columns(titles, sample, given)
     plan, records, points, build = _best(columns)
+    for record in records:  # Text where a number belongs is the cause, if the body has no likely size or axes.
+        record.row.require_numbers({*chain.from_iterable(plan.columns)})
     units = given.units or _units(build)
     unit_m = UNITS_M[units] if isinstance(units, str) else units
     axes = given.axes or _axes(points * unit_m, plan)

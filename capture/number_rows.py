@@ -19,6 +19,7 @@ SEPARATORS = ";\t| ,"
 MIN_COLUMNS = 3
 MOST_TITLES = 20  # The lines above the first row that are kept, from each end.
 NUMBER = re.compile(r"[-+\u2212(]?[.,]?\d[\d.,]*(e[-+]?\d+)?[-)]?", re.IGNORECASE)
+GROUPED = re.compile(r"\d{1,3}([,.\s])\d{3}(\1\d{3})+")  # Ticks, from a spreadsheet. A single mark is a decimal one.
 WORDS = {
     **dict.fromkeys(("", "na", "n/a", "#n/a", "null", "none"), math.nan),
     **{"nottracked": 0, "not_tracked": 0, "false": 0, "inferred": INFERRED, "tracked": TRACKED, "true": TRACKED},
@@ -93,8 +94,8 @@ def _shape(line: str) -> tuple[str, int]:
 
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
-        # After a comma, a space is padding and not the separator.
-        return [line] if ", " in line else [cell.strip('"') for cell in line.split()]
+        # After a comma, a space is padding, and in a quoted cell before one it is part of the cell.
+        return [line] if ", " in line or '",' in line else [cell.strip('"') for cell in line.split()]
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
@@ -106,6 +107,8 @@ def _filled(cells: list[str]) -> int:
 def _number(cell: str) -> float | None:
     with suppress(ValueError):
         return float(cell.replace(",", ".").replace("\u2212", "-"))
+    if grouped := GROUPED.fullmatch(cell):
+        return float(cell.replace(grouped[1], ""))
     if ":" in cell:
         with suppress(ValueError, OverflowError):
             moment = datetime.fromisoformat(cell if "-" in cell[:5] else f"1970-01-01 {cell}")

@@ -119,3 +119,16 @@ def test_a_layout_file_says_everything(read):
 def test_a_bad_layout_is_refused_with_its_cause(read, layout, complaint):
     with pytest.raises(HanimLiveError, match=complaint):
         read(table([V2.ravel()] * 4), layout)
+
+
+@pytest.mark.parametrize("mark", ",. ")
+def test_ticks_may_have_their_thousands_marked(read, mark):
+    ticks = [f'"{89_810_293_609 + 400_000 * n:_}"'.replace("_", mark) for n in range(4)]
+    frames, _ = read(table([[tick, *(cell for joint in V2 for cell in (*joint, 2))] for tick in ticks]))
+    assert_shows(frames, person(), 0.04)
+
+
+def test_negatives_in_brackets_are_named_as_the_cause(read):
+    cells = [f"({-cell:.3f})" if cell < 0 else cell for joint in V2 - (0, 1, 0) for cell in (*joint, 2)]
+    with pytest.raises(HanimLiveError, match=r"line 1 holds something other than numbers \('\("):
+        read(table([[400_000 * n, *cells] for n in range(4)]), "first_column = 2\njoints = 'kinect_v2'")

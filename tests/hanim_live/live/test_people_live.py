@@ -96,7 +96,7 @@ def test_people_who_cross_in_a_shuffled_order_keep_their_sockets_and_their_files
                 *((f"{process.socket_url}?format=json&person={number}", None) for number in (1, 2)),
             ]
         )
-        names = [message_of(viewer, "hello")["skeleton"]["names"] for viewer in viewers][0]
+        names = message_of(viewers[0], "hello")["skeleton"]["names"]
         heard = []
         for n, bodies in enumerate(crossing()):  # Each frame is answered before the next, so that none is skipped.
             sender.send(json_frame({who: camera_space(body).tolist() for who, body in bodies.items()}, time_s=n / 30))
