@@ -14,6 +14,7 @@ from humanoid.arrays import Floats
 
 _LABELS = re.compile(r'^\W*frame\s*#"? *([\t;,| ])\W*time\b', re.IGNORECASE | re.MULTILINE)
 _UNIT = re.compile(r"\b(mm|cm|m|in)\b", re.IGNORECASE)
+_LARGEST_COUNT = 1e12  # Of frames or seconds.
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none"}
 
 
@@ -72,8 +73,9 @@ def _rows(lines: Iterator[tuple[int, str]], separator: str, width: int) -> Itera
 
 def _times_s(table: Floats) -> Floats:
     """Times are often rounded to less than the rate needs, so they are evened out if the frame numbers allow it."""
-    numbers, times_s = table[:, 0] - table[0, 0], table[:, 1] - table[0, 1]
-    if len(table) > 1 and (np.diff(numbers) > 0).all() and times_s[-1] > 0:
+    counts = np.where(np.abs(table[:, :2]) < _LARGEST_COUNT, table[:, :2], np.nan)
+    numbers, times_s = (counts - counts[0]).T
+    if len(table) > 1 and (np.diff(numbers) > 0.5).all() and times_s[-1] > 0:
         step_s = times_s[-1] / numbers[-1]
         if np.abs(numbers * step_s - times_s).max() < max(step_s, 0.01):
             times_s = numbers * step_s
