@@ -9,6 +9,7 @@ import typer
 from hanim_live.calibrate import calibrate
 from hanim_live.check import check
 from hanim_live.convert import convert
+from hanim_live.doctor import doctor
 from hanim_live.edit_commands import edit, new
 from hanim_live.failures import explained
 from hanim_live.figure import figure
@@ -29,6 +30,7 @@ app.add_typer(edit, name="edit")
 app.command()(figure)
 app.command()(check)
 app.command()(script)
+app.command()(doctor)
 
 
 def _print_version(is_asked: bool) -> None:

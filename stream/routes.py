@@ -17,6 +17,7 @@ from stream.script import embedding_script
 Exporter = Callable[[str], Awaitable[tuple[str, bytes] | None]]
 
 _WEB = Path(__file__).with_name("web")
+X3DOM = _WEB / "vendor" / "x3dom.js"
 _TAKES = "/takes/"
 # Not `mimetypes`: on Windows it asks the registry, which often calls JavaScript plain text.
 _CONTENT_TYPES = {

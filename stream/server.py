@@ -75,7 +75,7 @@ class Server:
         self._audience: Counter[Topic] = Counter()
         self._newest: dict[tuple[Topic, int | None], Message | PoseMessage] = {}  # Poses by person.
         self._closing = asyncio.Event()
-        self._listener = _listen(port)
+        self._listener = listen(port)
         self.url = f"http://{_HOST}:{self._listener.getsockname()[1]}/"
 
     def __enter__(self) -> Self:
@@ -200,7 +200,7 @@ class Server:
             self._audience.subtract(subscription.topics)
 
 
-def _listen(port: int) -> socket.socket:
+def listen(port: int) -> socket.socket:
     try:
         return socket.create_server((_HOST, port))
     except OSError as error:
