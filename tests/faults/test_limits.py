@@ -6,6 +6,8 @@ import io
 import json
 import sqlite3
 import struct
+import subprocess
+import sys
 import zipfile
 import zlib
 from contextlib import closing
@@ -43,6 +45,13 @@ from tests.rigs import bvh_text
 pytestmark = needs_linux
 MOST_CPU_S, MOST_MB = 20, 600
 MB = 1 << 20
+CAPPED_COMMAND = """
+import hanim_live.conversion, retarget.whole_take
+from hanim_live.cli import main
+from tests.faults.caps import capped
+with capped(150, 600):
+    main()
+"""
 
 
 def sized(size, head=""):
@@ -87,6 +96,11 @@ def many_key_times(document):
     channels = [{"sampler": n, "target": {"node": node, "path": "scale"}} for n, node in enumerate(nodes)]
     samplers = [{"input": first + n, "output": 1} for n in range(400)]
     document.update(skins=[], animations=[{"channels": channels, "samplers": samplers}])
+
+
+def large_buffer(path):
+    sized(512 * MB + 1)(path.with_name("a.bin"))
+    return gltf(lambda document: document["buffers"][0].update(uri="a.bin"))
 
 
 def many_routes():
@@ -211,6 +225,7 @@ FILES = {
     "gltf nesting": (read_motion, lambda _: '{"asset": ' + "[" * MB, "not valid glTF"),
     "gltf count": (read_motion, lambda _: gltf(lambda d: d["accessors"][1].update(count=10**12)), "frames"),
     "gltf keys": (read_motion, lambda _: gltf(many_key_times), "30,000,000 key times"),
+    "gltf buffers": (read_motion, large_buffer, "512 MB"),
     "x3d cycle": (read_motion, lambda _: seeds.x3d_interpolators().replace("'0.4'", "'1e9'"), "500000 frames"),
     "x3d routes": (read_motion, lambda _: many_routes(), "200,000 nodes"),
     "x3d motion gzip": (read_motion, lambda _: zipped_blanks(2000, b"<X3D><HAnimMotion/>"), "64 MB"),
@@ -295,9 +310,9 @@ FILES = {
 }
 
 
-def stretched_bvh():
+def stretched_bvh(minutes=600):
     head, _, rows = bvh_text().partition("Frame Time:")
-    return f"{head}Frame Time: 60\n" + (rows.splitlines()[1] + "\n") * 600
+    return f"{head}Frame Time: 60\n" + (rows.splitlines()[1] + "\n") * minutes
 
 
 def put(path, make):
@@ -323,6 +338,25 @@ def test_brackets_in_strings_and_a_long_file_of_small_frames_are_within_the_limi
         frame["source"] = 'C:\\["' * 5000 + "\\"
     (tmp_path / "long.json").write_text(json.dumps(document))
     assert len(observe(tmp_path / "long.json")) == 200
+
+
+def test_the_command_says_in_one_line_that_memory_ran_out(tmp_path):
+    """Eight hours are within the limits, and need 2 GB."""
+    (tmp_path / "slow.bvh").write_text(stretched_bvh(500))
+    command = [
+        sys.executable,
+        "-c",
+        CAPPED_COMMAND,
+        "convert",
+        tmp_path / "slow.bvh",
+        "--fps",
+        "30",
+        "-o",
+        tmp_path / "a.bvh",
+    ]
+    run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=200)
+    assert run.returncode == 1 and "Traceback" not in run.stderr and "not enough memory" in run.stderr.splitlines()[-1]
+    assert not (tmp_path / "a.bvh").exists()
 
 
 def test_an_export_of_too_many_joints_for_too_long_is_refused(tmp_path):

@@ -12,7 +12,9 @@ from humanoid.errors import HanimLiveError
 from tests.faults.caps import OutOfTime, capped, needs_linux
 from tests.fuzz.targets import TARGETS
 
-CASES = range(*map(int, os.environ.get("HANIM_LIVE_FUZZ", "0:25").split(":")))
+CASES = range(*map(int, os.environ.get("HANIM_LIVE_FUZZ", "0:12").split(":")))
+# Later cases that have found a fault.
+TELLING = {"bvh": [65], "ntu": [32], "kinectron": [52], "c3d": [53], "trc": [495], "calibration": [63], "ledger": [31]}
 MOST_CPU_S, MOST_MB, LONGEST_LINE = 5, 1000, 1000
 
 
@@ -38,7 +40,7 @@ def test_a_damaged_input_is_used_or_refused_in_one_line(name, tmp_path, monkeypa
         except HanimLiveError:
             assert b'"restore"' in seed
     outcomes, faults = Counter(), {}
-    for case in CASES:
+    for case in sorted({*CASES, *TELLING.get(name, ())}):
         dice = random.Random(f"{name} {case}")
         data = dice.choice(seeds)
         for _ in range(dice.choice([1, 1, 1, 2, 4])):
