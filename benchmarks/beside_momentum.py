@@ -18,7 +18,7 @@ import numpy as np
 import hanim_live
 from formats.bvh import write_bvh
 from retarget.live import warm_up
-from retarget.whole_take import solve_take
+from retarget.whole_take import solve
 
 ROUNDS = 3  # The two take turns, and each keeps its best time, so that a busy moment counts against neither.
 Figures = dict[str, float]
@@ -32,7 +32,7 @@ def ours(takes: list[Path], noisy: bool) -> Figures:
             seen, solved = Path(folder, "take.skeleton"), Path(folder, "take.bvh")
             sensor.write_skeleton(seen, *sensor.observe(truth, noisy))
             observations = list(hanim_live.observe(seen))
-            write_bvh(solve_take(observations, causal=True), solved)
+            write_bvh(solve(observations, causal=True), solved)
             figures = score.score(truth, motion.read_bvh(solved))
         step, durations_s = hanim_live.Retargeter().step, []
         for observation in observations:

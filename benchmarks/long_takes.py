@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from humanoid.observation import Observation
-from retarget.whole_take import solve_take
+from retarget.whole_take import solve
 from tests.retarget.performances import RATE_HZ, walk_squat_jump
 from tests.retarget.sensors import kinect
 
@@ -24,7 +24,7 @@ def to_and_fro(minutes: float) -> Iterator[Observation]:
 
 def seconds_to_solve(minutes: float) -> float:
     began_s = time.perf_counter()
-    solve_take(to_and_fro(minutes))
+    solve(to_and_fro(minutes))
     return time.perf_counter() - began_s
 
 

@@ -6,7 +6,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from capture.json_items import read_items
-from capture.kinect import BadContentError, Body, SensorFrame
+from capture.kinect import Body, SensorFrame
+from capture.errors import BadContentError
 from humanoid.layouts import AZURE_KINECT
 
 DEPTH_CAMERA_TO_OURS = np.array([1.0, -1.0, -1.0]) / 1000  # Millimetres, +Y down, +Z away.

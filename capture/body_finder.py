@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from capture.body_view import is_inside
-from capture.face_tracker import UP
+from capture.networks import UP
 from capture.frame import Picture
 from capture.looks import looks_of
 from capture.networks import Crop
@@ -26,8 +26,8 @@ from humanoid.observation import Camera, Observation
 KEEP_PRESENCE, NEW_PRESENCE = 0.5, 0.95  # How sure the network must be to go on with a body, and to take one up.
 WORTH_A_LOOK = 0.5  # The detector's score.
 SEARCH_INTERVAL_S = 0.09
-MOST_BYSTANDERS = 2  # Each costs as much time as a performer.
-MOST_TILES = 4
+MAX_BYSTANDERS = 2  # Each costs as much time as a performer.
+MAX_TILES = 4
 CROP_IN_SIZES = 5.0  # A standing body's crop, in the body sizes of `sightings`.
 
 # The face and the hands have many points close together, which would outvote the rest.
@@ -112,7 +112,7 @@ class BodyFinder:
         owners = self._places.owners
         has_room = not all(map(self._was_seen, owners))
         bystanders = [person for person in self._crops if person not in owners and self._was_seen(person)]
-        followed = [*filter(None, owners), *bystanders[: MOST_BYSTANDERS * has_room]]
+        followed = [*filter(None, owners), *bystanders[: MAX_BYSTANDERS * has_room]]
         for person in sorted(followed, key=self._was_seen, reverse=True):
             if time_s - person.seen_s < HELD_S:
                 look(self._expected_crop(person, time_s), is_new=not self._was_seen(person))
@@ -136,7 +136,7 @@ class BodyFinder:
         """The whole picture and squares along it take turns, as the detector misses small people in the whole."""
         size_px = np.array([camera.width_px, camera.height_px], float)
         short_px, long_px = sorted(size_px)
-        tiles = min(math.ceil(1.5 * long_px / short_px), MOST_TILES)
+        tiles = min(math.ceil(1.5 * long_px / short_px), MAX_TILES)
         middles_px = np.linspace(np.full(2, short_px / 2), size_px - short_px / 2, tiles)
         areas = [Crop(size_px / 2, long_px, UP), *(Crop(middle_px, short_px, UP) for middle_px in middles_px)]
         self._searches += 1

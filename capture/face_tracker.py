@@ -1,5 +1,6 @@
 """Follows one face with MediaPipe's face networks: where it last was, where the body's head is, or anywhere."""
 
+from capture.networks import UP
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,7 +29,6 @@ KEEP_LOGIT, NEW_LOGIT = 3.0, 8.0
 HINT_LOGIT = -8.0  # A rough crop that scores this much gets a second, better placed look.
 MAX_NOSE_GAP = 0.25  # From the body's nose, as a share of the crop.
 MIN_CROP_PX = 32  # A face that is smaller than this shows nothing that the body does not.
-UP = np.array([0.0, -1.0])
 
 # The points of the mesh that the expression network reads: outline, brows, eyes, nose, lips and irises.
 _EXPRESSIVE = """0 1 4 5 6 7 8 10 13 14 17 21 33 37 39 40 46 52 53 54 55 58 61 63 65 66 67 70 78 80 81 82 84 87 88 91 93

@@ -11,7 +11,7 @@ from capture.networks import TO_OUR_AXES, Crop, Network
 from humanoid.arrays import Floats
 from humanoid.observation import GUESSED, HAND_POINTS, Camera
 
-MODEL = Path(__file__).with_name("models") / "hand_landmarker.task"
+MODEL = Path(__file__).parents[1] / "models" / "hand_landmarker.task"
 
 WRIST, CENTRAL_KNUCKLES = 0, [5, 9, 13]
 # The network was trained on crops twice the size of these points, moved a little towards the fingers.

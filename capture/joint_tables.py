@@ -12,13 +12,13 @@ from capture.kinect import MAX_BODIES, Body, SensorFrame
 from capture.number_rows import Row, is_number_row, read_table
 from capture.plausibility import PLAUSIBLE, Build, build_of, is_in_view, likely_axes
 from capture.table_clock import Clock, clock_of
-from capture.table_columns import MOST_PER_JOINT, TICKED_V2_WIDTH, Columns
+from capture.table_columns import MAX_PER_JOINT, TICKED_V2_WIDTH, Columns
 from capture.table_layout import KINECT_AXES, ORDERS, UNITS_M, TableLayout, axes_matrix
 from capture.table_plan import LayoutError, Plan, Record
 from capture.text_lines import numbered_lines
 from humanoid.arrays import Floats
 
-SAMPLE_BODIES, MOST_SAMPLE_CELLS = 60, 1_000_000
+SAMPLE_BODIES, MAX_SAMPLE_CELLS = 60, 1_000_000
 CLEARLY_WORSE = 1.5  # Times the best misfit.
 STATURES = 0.5, 1.4  # From a small child's to a giant's, as shares of an adult's.
 OTHER_BODY_M = 0.25  # Without ids, a row at the same time as another is somebody else if it is this far away.
@@ -79,8 +79,8 @@ def _sample(rows: Iterator[Row]) -> list[Row]:
         sample.append(row)
         width = len(row.cells)
         if np.count_nonzero(np.nan_to_num(row.numbers)) >= max(width / 4, 3):
-            filled += 1 if width > MOST_PER_JOINT else 1 / 25
-        if filled >= SAMPLE_BODIES or len(sample) * max(width, MOST_PER_JOINT) > MOST_SAMPLE_CELLS:
+            filled += 1 if width > MAX_PER_JOINT else 1 / 25
+        if filled >= SAMPLE_BODIES or len(sample) * max(width, MAX_PER_JOINT) > MAX_SAMPLE_CELLS:
             break
     return sample
 

@@ -7,7 +7,8 @@ from typing import Any, BinaryIO
 import ijson
 import numpy as np
 
-from capture.kinect import BadContentError, SensorFrame
+from capture.kinect import SensorFrame
+from capture.errors import BadContentError
 
 MAX_ITEM_BYTES = 4 << 20  # Six bodies, indented, are a tenth of a megabyte.
 MAX_DEPTH = 32  # ijson's memory grows with the square of this.

@@ -1,4 +1,4 @@
-"""What the Kinect readers share: bodies as sensors report them, and their conventions."""
+"""Bodies as sensors report them, and the Kinects' conventions."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -42,7 +42,3 @@ class SensorFrame(NamedTuple):
     time_s: float
     layout: Layout
     bodies: list[Body]
-
-
-class BadContentError(Exception):
-    """What is wrong at a reader's place in its file. `skeleton_files` adds the file's name and the cure."""

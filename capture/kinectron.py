@@ -7,7 +7,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from capture.json_items import read_items
-from capture.kinect import CAMERA_SPACE_TO_OURS, MAX_BODIES, TRACKED, BadContentError, Body, SensorFrame
+from capture.kinect import CAMERA_SPACE_TO_OURS, MAX_BODIES, TRACKED, Body, SensorFrame
+from capture.errors import BadContentError
 from humanoid.layouts import KINECT_V2
 
 

@@ -16,6 +16,7 @@ with loading_native_libraries():
     from ai_edge_litert.interpreter import Interpreter
 
 TO_OUR_AXES = np.array([1.0, -1.0, -1.0])  # From a picture's: X right, Y down, Z away.
+UP = np.array([0.0, -1.0])  # In a picture.
 
 
 class Crop(NamedTuple):
@@ -80,4 +81,4 @@ def member(bundle: bytes, name: str) -> bytes:
 def unit(direction: Floats) -> Floats:
     """Up the picture, if `direction` has no length."""
     length = math.hypot(*direction)
-    return direction / length if length > 0 else np.array([0.0, -1.0])
+    return direction / length if length > 0 else UP

@@ -11,7 +11,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from capture.kinect import CAMERA_SPACE_TO_OURS, MAX_BODIES, RATE_HZ, BadContentError, Body, SensorFrame
+from capture.kinect import CAMERA_SPACE_TO_OURS, MAX_BODIES, RATE_HZ, Body, SensorFrame
+from capture.errors import BadContentError
 from capture.text_lines import numbered_lines
 from humanoid.arrays import Floats
 from humanoid.layouts import KINECT_V2

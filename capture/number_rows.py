@@ -1,5 +1,6 @@
 """Rows of numbers from a text table, however a program or a spreadsheet saved it."""
 
+from capture.text_lines import cells_of
 import csv
 import math
 import re
@@ -11,13 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from capture.kinect import INFERRED, TRACKED, BadContentError
+from capture.kinect import INFERRED, TRACKED
+from capture.errors import BadContentError
 from humanoid.arrays import Floats
 
 # A comma is tried last, since beside any other separator it is a decimal mark.
 SEPARATORS = ";\t| ,"
 MIN_COLUMNS = 3
-MOST_TITLES = 20  # The lines above the first row that are kept, from each end.
+MAX_TITLES = 20  # The lines above the first row that are kept, from each end.
 NUMBER = re.compile(r"[-+\u2212(]?[.,]?\d[\d.,]*(e[-+]?\d+)?[-)]?", re.IGNORECASE)
 GROUPED = re.compile(r"\d{1,3}([,.\s])\d{3}(\1\d{3})+")  # Ticks, from a spreadsheet. A single mark is a decimal one.
 WORDS = {
@@ -48,18 +50,18 @@ def read_table(lines: Iterator[tuple[int, str]]) -> tuple[list[list[str]], Itera
     for number, line in lines:
         separator, width = ("", 0) if line[0] == "#" else _shape(line)
         if separator:
-            titles = [_cells(title.lstrip("#"), separator) for title in above]
-            room = len(_cells(line, separator))  # The first row's last joints may be empty.
+            titles = [cells_of(title.lstrip("#"), separator) for title in above]
+            room = len(cells_of(line, separator))  # The first row's last joints may be empty.
             width = max([width, *(_filled(cells) for cells in titles if _filled(cells) <= room)])
             return titles, _rows(chain([(number, line)], lines), separator, width, {*map(str.strip, above)})
         above.append(line)
-        del above[MOST_TITLES:-MOST_TITLES]
+        del above[MAX_TITLES:-MAX_TITLES]
     return [], iter(())
 
 
 def _rows(lines: Iterable[tuple[int, str]], separator: str, width: int, titles: set[str]) -> Iterator[Row]:
     for number, line in lines:
-        cells = _cells(line, separator)
+        cells = cells_of(line, separator)
         if not any(cells) or line[0] == "#" or line.strip() in titles:  # Headers come again where files were joined.
             continue
         if len(cells) < width or any(cells[width:]):
@@ -81,7 +83,7 @@ def is_number_row(line: str) -> bool:
 def _shape(line: str) -> tuple[str, int]:
     """The separator and the count of columns, if `line` is mostly numbers: one bad cell does not make it a title."""
     for separator in SEPARATORS:
-        cells = _cells(line, separator)
+        cells = cells_of(line, separator)
         filled = [cell for cell in cells if cell]
         numbers = sum(NUMBER.fullmatch(cell) is not None for cell in filled)
         is_column_numbers = filled == [str(n) for n in range(len(filled))]  # How pandas heads unnamed columns.
@@ -90,13 +92,6 @@ def _shape(line: str) -> tuple[str, int]:
         if numbers >= max(MIN_COLUMNS, share * len(filled)) and not is_column_numbers:
             return separator, _filled(cells)
     return "", 0
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        # After a comma, a space is padding, and in a quoted cell before one it is part of the cell.
-        return [line] if ", " in line or '",' in line else [cell.strip('"') for cell in line.split()]
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
 def _filled(cells: list[str]) -> int:

@@ -14,9 +14,9 @@ from humanoid.errors import HanimLiveError
 from humanoid.layouts import OPENPOSE
 from humanoid.observation import GUESSED, Camera, Observation
 
-MOST_FILE_BYTES = 1 << 24
-MOST_FRAMES = 1_000_000
-MOST_BODIES = 1000  # In a frame.
+MAX_FILE_BYTES = 1 << 24
+MAX_FRAMES = 1_000_000
+MAX_BODIES = 1000  # In a frame.
 RATE_HZ = 30.0  # The files do not say.
 _SURE = 0.5  # OpenPose's score for a point that it has plainly found.
 _NOISE = 0.1
@@ -103,22 +103,22 @@ def _numbered_files(path: Path) -> dict[int, Path]:
     if not wanted and path.is_dir():
         raise HanimLiveError(f"The files in {path} have no frame numbers in their names. Name one, for a still pose.")
     numbered = dict(sorted(wanted[0].items())) if wanted else {0: path}
-    if max(numbered) - min(numbered) > MOST_FRAMES:
-        raise HanimLiveError(f"The frame numbers in {path} span more than {MOST_FRAMES:,}. Split the sequence.")
+    if max(numbered) - min(numbered) > MAX_FRAMES:
+        raise HanimLiveError(f"The frame numbers in {path} span more than {MAX_FRAMES:,}. Split the sequence.")
     return numbered
 
 
 def _bodies(file: Path) -> list[Floats]:
     """Each is (points, 3): u, v and score."""
-    if file.stat().st_size > MOST_FILE_BYTES:
-        raise HanimLiveError(f"{file} is over {MOST_FILE_BYTES >> 20} MB, so it is not one frame. Move it elsewhere.")
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise HanimLiveError(f"{file} is over {MAX_FILE_BYTES >> 20} MB, so it is not one frame. Move it elsewhere.")
     try:
         # Pose2Sim writes NaN, which JSON lacks.
         people = msgspec.json.decode(file.read_text("utf-8-sig").replace("NaN", "null"), type=_Frame).people
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise HanimLiveError(f"{file} is not a frame of OpenPose ({error}). Mend it or delete it.") from error
-    if len(people) > MOST_BODIES:
-        raise HanimLiveError(f"{file} has over {MOST_BODIES} people. Run OpenPose with --number_people_max.")
+    if len(people) > MAX_BODIES:
+        raise HanimLiveError(f"{file} has over {MAX_BODIES} people. Run OpenPose with --number_people_max.")
     bodies = []
     for numbers in filter(None, (person.pose_keypoints_2d or person.pose_keypoints for person in people)):
         if len(numbers) / 3 not in _ORDERS:

@@ -15,6 +15,7 @@ from humanoid.arrays import Floats
 from humanoid.layouts import Layout
 from humanoid.observation import Observation
 
+MAX_PEOPLE = 6
 HELD_S = 2.0  # How long a place is kept for somebody out of sight. A bystander is remembered as long.
 GLIMPSE_S = 0.4  # No place is kept for somebody seen this briefly: half in the picture, they are seen wrongly.
 REMEMBERED_S = 60.0  # How long somebody who has lost their place may claim it back.

@@ -1,5 +1,6 @@
 """Finds one person's landmarks in pictures, with MediaPipe's pose landmarker."""
 
+from capture.networks import TO_OUR_AXES
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,8 @@ with loading_native_libraries():
     import cv2
     import mediapipe
 
-MODEL = Path(__file__).with_name("models") / "pose_landmarker.task"
+MODEL = Path(__file__).parents[1] / "models" / "pose_landmarker.task"
 DETECTION_CONFIDENCE = 0.8  # At MediaPipe's default of 0.5, table legs pass for a person.
-TO_OUR_AXES = np.array([1.0, -1.0, -1.0])
 
 # In video mode MediaPipe smooths landmarks with a One Euro filter that has no switch, and it would delay the solver's
 # own. That filter forgets with time, so frames that claim to be hours apart pass through it unchanged.

@@ -14,9 +14,9 @@ from humanoid.arrays import Floats
 STRANGER = 8.0  # A body that costs more than this is somebody else.
 JITTER, WANDER_PER_S = 0.13, 0.9  # How far a person may be from where they are expected: at once, and as time passes.
 COAST_S = 1.0  # Whoever is hidden is taken to go on as they were for this long.
-MOST_VAGUENESS = 3.0  # What it costs that somebody long gone could be anywhere.
-POSTURE_JITTER, POSTURE_PER_S, MOST_POSTURE = 0.12, 1.0, 3.0
-BONE_JITTER, MOST_BONES = 0.04, 6.0  # A share of a bone's length.
+MAX_VAGUENESS = 3.0  # What it costs that somebody long gone could be anywhere.
+POSTURE_JITTER, POSTURE_PER_S, MAX_POSTURE = 0.12, 1.0, 3.0
+BONE_JITTER, MAX_BONES = 0.04, 6.0  # A share of a bone's length.
 SHORTEST_BONE = 0.35  # The length of a shorter one is mostly the sensor's noise.
 ALIKE, UNLIKE = 0.35, 0.62  # Hellinger distances between looks: that cost nothing, and that make a stranger.
 SPEED_MEMORY_S, BUILD_MEMORY_S, LOOKS_MEMORY_S = 0.2, 3.0, 1.5
@@ -60,11 +60,11 @@ class Person:
         shift, posture = _difference(self.expected(time_s), self.last, seen)
         reach = JITTER + WANDER_PER_S * gap_s
         cost = (float(np.linalg.norm(shift)) / self.size / reach) ** 2 / 2
-        cost += min(math.log(reach / JITTER), MOST_VAGUENESS)
-        cost += min((posture / self.size / (POSTURE_JITTER + POSTURE_PER_S * gap_s)) ** 2 / 2, MOST_POSTURE)
+        cost += min(math.log(reach / JITTER), MAX_VAGUENESS)
+        cost += min((posture / self.size / (POSTURE_JITTER + POSTURE_PER_S * gap_s)) ** 2 / 2, MAX_POSTURE)
         is_long = self.log_lengths > math.log(SHORTEST_BONE * self.size)
         if len(errors := _finite(np.abs(seen.log_lengths - self.log_lengths)[is_long])):
-            cost += min((float(np.median(errors)) / BONE_JITTER) ** 2 / 2, MOST_BONES)
+            cost += min((float(np.median(errors)) / BONE_JITTER) ** 2 / 2, MAX_BONES)
         if (unlikeness := self.unlikeness(seen.looks)) is not None:
             cost += STRANGER * (max(unlikeness - ALIKE, 0.0) / (UNLIKE - ALIKE)) ** 2
         return cost

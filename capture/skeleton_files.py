@@ -11,7 +11,8 @@ import numpy as np
 
 from capture import azure, joint_tables, kinectron, ntu
 from capture.frame import Frame
-from capture.kinect import MAX_BODIES, RATE_HZ, BadContentError, SensorFrame
+from capture.kinect import MAX_BODIES, RATE_HZ, SensorFrame
+from capture.errors import BadContentError
 from capture.people import Cast
 from capture.performer import follow_performer
 from capture.table_layout import read_layout

@@ -15,7 +15,7 @@ from capture.table_plan import Plan
 from humanoid.arrays import Floats
 
 MSR_RATE_HZ = 15.0
-MOST_FRAME_STEP = 6  # Whole numbers that rise by no more than this count frames; milliseconds rise by more.
+MAX_FRAME_STEP = 6  # Whole numbers that rise by no more than this count frames; milliseconds rise by more.
 _UNIT_WORDS = {"sec": "s", "seconds": "s", "msec": "ms", "millis": "ms", "milliseconds": "ms", "usec": "us"}
 
 
@@ -76,6 +76,6 @@ def _unit(heading: str, values: Floats) -> str:
     steps = np.diff(values)
     step = float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
     is_count = plain(heading).startswith("frame") and "time" not in plain(heading)
-    if is_count or ("time" not in plain(heading) and step <= MOST_FRAME_STEP and (values % 1 == 0).all()):
+    if is_count or ("time" not in plain(heading) and step <= MAX_FRAME_STEP and (values % 1 == 0).all()):
         return "frames"
     return min(TIME_UNITS_S, key=lambda unit: abs(math.log(step) + math.log(TIME_UNITS_S[unit] * RATE_HZ)))

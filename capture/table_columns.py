@@ -14,8 +14,8 @@ from humanoid.arrays import Floats
 from humanoid.layouts import KINECT_V2, Layout
 
 FEWEST_JOINTS = 3
-MOST_PER_JOINT = 16  # Columns.
-MOST_OTHER_COLUMNS = 4  # Beside the joints', in a table whose header does not name them.
+MAX_PER_JOINT = 16  # Columns.
+MAX_OTHER_COLUMNS = 4  # Beside the joints', in a table whose header does not name them.
 PERSON_HEADINGS = {
     word + end for word in ("person", "body", "skeleton", "tracking", "user", "player") for end in ("", "id", "index")
 }
@@ -48,7 +48,7 @@ class Columns:
         if self.given.joints is None and self.given.rows != "joint" and (plan := self._by_header()):
             return [plan]
         plans = list(self._by_frames()) if self.given.rows != "joint" and self.given.joint_column is None else []
-        if not plans and self.given.rows != "frame" and (self.width <= MOST_PER_JOINT or self.given.rows):
+        if not plans and self.given.rows != "frame" and (self.width <= MAX_PER_JOINT or self.given.rows):
             return list(self._by_joints())
         return plans
 
@@ -116,9 +116,9 @@ class Columns:
     def _by_frames(self) -> Iterator[Plan]:
         given = self.given.columns
         for name, layout, points in self._orders():
-            for step in [len(given)] if given else range(3, MOST_PER_JOINT + 1):
+            for step in [len(given)] if given else range(3, MAX_PER_JOINT + 1):
                 others = self.width - step * len(points)
-                if 0 <= others <= MOST_OTHER_COLUMNS or (others > 0 and self.given.joints and (given or step == 3)):
+                if 0 <= others <= MAX_OTHER_COLUMNS or (others > 0 and self.given.joints and (given or step == 3)):
                     for first in self._firsts(step * (len(points) - 1) + len(given or "xyz")):
                         yield Plan(name, layout, points, self._groups(len(points), step, first))
 

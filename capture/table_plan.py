@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from capture.kinect import MAX_BODIES, TRACKED, BadContentError, Body
+from capture.kinect import MAX_BODIES, TRACKED, Body
+from capture.errors import BadContentError
 from capture.number_rows import Row
 from humanoid.arrays import Floats
 from humanoid.layouts import Layout

@@ -1,11 +1,12 @@
-"""The lines of a text file, with their numbers."""
+"""The lines of a text file, with their numbers, and their cells."""
 
+import csv
 import io
 from collections.abc import Iterator
 from functools import partial
 from typing import BinaryIO
 
-from capture.kinect import BadContentError
+from capture.errors import BadContentError
 
 MAX_LINE_LENGTH = 1 << 16
 
@@ -18,3 +19,13 @@ def numbered_lines(file: BinaryIO, *, comments: bool = False) -> Iterator[tuple[
                 raise BadContentError(f"line {number} is longer than {MAX_LINE_LENGTH} characters")
             if not line.isspace() and (comments or line[0] != "#"):
                 yield number, line
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        # After a comma, a space is padding, and in a quoted cell before one it is part of the cell.
+        return [line] if ", " in line or '",' in line else [cell.strip('"') for cell in line.split()]
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    except csv.Error as error:
+        raise BadContentError(f"a line is not a row of a table ({error})") from None

@@ -10,6 +10,14 @@ from pathlib import Path
 from humanoid.errors import HanimLiveError
 
 
+def check_output(path: Path, *suffixes: str) -> None:
+    """Refuse now what would otherwise fail after minutes of work."""
+    if path.suffix.lower() not in suffixes or path.is_dir():
+        raise HanimLiveError(f"Cannot write {path}. Name a file that ends with {' or '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise HanimLiveError(f"Cannot write {path}: there is no folder {path.parent}. Make it first.")
+
+
 @contextmanager
 def atomic_write(path: Path, suffix: str = ".part") -> Iterator[Path]:
     """Give a temporary path beside `path`. It replaces `path` if the block succeeds, and is deleted if not."""

@@ -150,6 +150,8 @@ def is_take(head: bytes) -> bool:
 
 
 def is_take_file(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         return is_take(file.read(100))
 

@@ -1,5 +1,6 @@
 """Shows a humanoid's joints, segments and sites through its body, each named when the pointer is over it."""
 
+from humanoid import rotations
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,13 +10,14 @@ from formats.scene.node import Node, numbers
 from formats.scene.transforms import ORIGIN, applied, matrix_of
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS, SEGMENTS
-from humanoid.mannequin.mesh import UP, turn_between
+from humanoid.mannequin.mesh import UP
+from humanoid.rotations import turn_between
 
 _SEE_THROUGH = "0.7"
 _JOINT_RADII_M = 0.004, 0.016  # A joint is drawn as large as its neighbours leave room for, within these.
 _SITE_RADIUS_M = 0.005
 _CLEAR_OF_BODY_M = 0.22
-_TARGET_SPACING_M, _MOST_TARGETS = 0.035, 12  # Along a bone.
+_TARGET_SPACING_M, _MAX_TARGETS = 0.035, 12  # Along a bone.
 
 
 def show_skeleton(humanoid: Node) -> None:
@@ -60,12 +62,12 @@ class _Marker:
                 yield _named(f"site {site.name}", cube, self.target(place_m, _SITE_RADIUS_M))
 
     def bone(self, start_m: Floats, bone_m: Floats, radius_m: float) -> Iterator[Node]:
-        length_m, turn = np.linalg.norm(bone_m), turn_between(UP, bone_m)
+        length_m, turn = np.linalg.norm(bone_m), rotations.between(UP, bone_m)
         cone = _placed(self.cone, start_m + bone_m / 2, np.array([radius_m, length_m, radius_m]))
         if sine := np.linalg.norm(turn[:3]):
             cone.fields["rotation"] = numbers(np.append(turn[:3] / sine, 2 * np.arctan2(sine, turn[3])), 5)
         yield cone
-        gaps = int(np.clip(length_m / _TARGET_SPACING_M, 2, _MOST_TARGETS))
+        gaps = int(np.clip(length_m / _TARGET_SPACING_M, 2, _MAX_TARGETS))
         yield from (self.target(start_m + bone_m * step / gaps, radius_m) for step in range(1, gaps))
 
     def target(self, place_m: Floats, radius_m: float) -> Node:

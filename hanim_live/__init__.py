@@ -1,46 +1,56 @@
 """Real-time motion capture for H-Anim humanoids.
 
-`observe(source)` yields `Observation`s, and `Retargeter().step(observation)` turns each into a `Pose`.
-`Take(path)` edits and exports a recording.
+`observe(source)` yields `Observation`s. `Retargeter().step` turns each into a `Pose` as it comes, and `solve` turns all of
+them into a `Motion`, which `write_motion` saves. `Take(path)` edits and exports a recording.
 """
 
-import importlib
 import importlib.util
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from hanim_live.sources import observe
-    from hanim_live.takes import Take
-    from humanoid.errors import HanimLiveError
-    from humanoid.motion import Motion
-    from humanoid.observation import Observation
-    from humanoid.pose import Pose
-    from retarget.live import Retargeter
-
-__all__ = ["HanimLiveError", "Motion", "Observation", "Pose", "Retargeter", "Take", "observe"]
+__all__ = ["EXPRESSIONS", "LAYOUTS", "HanimLiveError", "Motion", "Observation", "Pose", "Retargeter", "Skeleton", "Take", "avatar_skeleton", "observe", "observe_people", "read_motion", "solve", "write_motion"]
 
 # Each is imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
-    "HanimLiveError": "humanoid.errors",
-    "Motion": "humanoid.motion",
-    "Observation": "humanoid.observation",
-    "Pose": "humanoid.pose",
-    "Retargeter": "retarget.live",
-    "Take": "hanim_live.takes",
-    "observe": "hanim_live.sources",
+    "hanim_live.motions": ("avatar_skeleton", "read_motion", "write_motion"),
+    "hanim_live.observing": ("observe", "observe_people"),
+    "hanim_live.takes": ("Take",),
+    "humanoid.errors": ("HanimLiveError",),
+    "humanoid.face": ("EXPRESSIONS",),
+    "humanoid.layouts": ("LAYOUTS",),
+    "humanoid.motion": ("Motion",),
+    "humanoid.observation": ("Observation",),
+    "humanoid.pose": ("Pose",),
+    "humanoid.skeleton": ("Skeleton",),
+    "retarget.live": ("Retargeter",),
+    "retarget.whole_take": ("solve",),
 }
 _ROOMS = ("capture", "formats", "humanoid", "retarget", "stream")
 
+if TYPE_CHECKING:
+    from hanim_live.motions import avatar_skeleton, read_motion, write_motion
+    from hanim_live.observing import observe, observe_people
+    from hanim_live.takes import Take
+    from humanoid.errors import HanimLiveError
+    from humanoid.face import EXPRESSIONS
+    from humanoid.layouts import LAYOUTS
+    from humanoid.motion import Motion
+    from humanoid.observation import Observation
+    from humanoid.pose import Pose
+    from humanoid.skeleton import Skeleton
+    from retarget.live import Retargeter
+    from retarget.whole_take import solve
+else:  # Hidden from type checkers, which would accept any name.
 
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(importlib.import_module(home), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return list(__all__)
 
 
 def _refuse_shadowed_rooms() -> None:

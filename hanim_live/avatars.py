@@ -1,5 +1,12 @@
-"""Figures for the server: ours, a file's, or one that was dropped on the page."""
+"""Figures for the server and for exports: ours, a file's, or one that was dropped on the page."""
 
+from collections.abc import Callable
+from formats.figure import is_figure
+from formats.scene.node import Node
+from formats.x3d import write_figure
+from formats.x3d_skeleton import show_skeleton
+from humanoid.skeleton import Skeleton
+from formats.atomic import check_output
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
@@ -18,19 +25,50 @@ def built_in_figure() -> ServedFigure:
     return ServedFigure("Mannequin", skeleton, document(humanoid), displacers=displacers_of(humanoid))
 
 
-def figure_in_file(path: Path) -> ServedFigure:
-    return _served(path.name, read_figure(path))
+def figure_in_file(path: Path, say: Callable[[str], None]) -> ServedFigure:
+    return _served(path.name, _read(path, say))
+
+
+def open_figure(path: Path, out: Path, say: Callable[[str], None]) -> Figure:
+    """The figure that `out` is made from."""
+    if out.exists() and path.exists() and out.samefile(path):
+        raise HanimLiveError(f"{out} is the figure itself, which is never overwritten. Choose another name.")
+    return _read(path, say)
+
+
+def upgrade(source: Path, out: Path, say: Callable[[str], None], *, shows_skeleton: bool) -> None:
+    """Write a figure of any version and encoding as H-Anim 2 in X3D 4."""
+    check_output(out, ".x3d")
+    old = open_figure(source, out, say)
+    if old.is_animated:
+        say("Its own animations and scripts are left out.")
+    save_figure(old.self_contained(), old.skeleton, out, shows_skeleton=shows_skeleton)
+
+
+def save_figure(humanoid: Node, skeleton: Skeleton, out: Path, *, shows_skeleton: bool) -> None:
+    if shows_skeleton:
+        show_skeleton(humanoid)
+    write_figure(humanoid, skeleton, out)
 
 
 def uploaded_figure(files: Mapping[str, bytes]) -> ServedFigure:
     """Its textures and Inlines are found among `files` by their last names, as a browser tells no folders."""
-    names = [name for name in files if name.lower().removesuffix(".gz").endswith(SUFFIXES)]
+    names = [name for name in files if is_figure(name)]
     if not names:
         raise HanimLiveError("None of that is a figure. Choose an .x3d or .wrl file, together with its textures.")
     outermost = (name for name in names if not any(name.encode() in files[other] for other in names if other != name))
     name = next(outermost, names[0])
     beside = {other.lower(): content for other, content in files.items()}
     return _served(name, parse_figure(files[name], name, lambda path: beside.get(PurePosixPath(path).name.lower())))
+
+
+def _read(path: Path, say: Callable[[str], None]) -> Figure:
+    figure = read_figure(path)
+    if figure.unmatched:
+        say(f"{path.name}: These joints did not match, and follow their parents: {', '.join(figure.unmatched)}")
+    for note in figure.notes:
+        say(f"{path.name}: {note}")
+    return figure
 
 
 def _served(name: str, figure: Figure) -> ServedFigure:

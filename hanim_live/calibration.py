@@ -1,5 +1,7 @@
 """The work of `calibrate`: check what was asked, follow the board, fit, report and write."""
 
+from formats.atomic import check_output
+from hanim_live.terminal import say
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,10 +20,10 @@ from formats.atomic import atomic_write
 from hanim_live.patterns import expanded
 from hanim_live.progress import progress_bar
 from hanim_live.source_kinds import is_file
-from hanim_live.terminal import printable
+from humanoid.errors import printable
 from humanoid.errors import HanimLiveError
 
-MOST_SOURCES = 64
+MAX_SOURCES = 64
 # Errors as shares of the picture's long side: 1.5 and 5 px at 1280.
 POOR_ERROR, USELESS_ERROR = 0.0012, 0.004
 
@@ -48,17 +50,16 @@ def calibrate_sources(typed: list[str], out: Path, board: Board, lens_files: lis
     Console().print(_table(results))
     for result in results:
         if _error_share(result) > POOR_ERROR:
-            typer.echo(_advice(result), err=True)
-    typer.echo(printable(f"Wrote {out}"), err=True)
+            say(_advice(result))
+    say(f"Wrote {out}")
 
 
 def _check(sources: list[str], out: Path) -> None:
-    if out.suffix.lower() != ".toml" or out.is_dir() or not out.parent.is_dir():
-        raise HanimLiveError(f"Cannot write {out}. Name a .toml file in a folder that exists.")
+    check_output(out, ".toml")
     if len({is_file(source) for source in sources}) > 1:
         raise HanimLiveError("Videos and live cameras cannot show the same moments. Name only one kind.")
-    if len(sources) > MOST_SOURCES or len(set(sources)) < len(sources):
-        raise HanimLiveError(f"Name each camera once, and at most {MOST_SOURCES} of them.")
+    if len(sources) > MAX_SOURCES or len(set(sources)) < len(sources):
+        raise HanimLiveError(f"Name each camera once, and at most {MAX_SOURCES} of them.")
     for source in filter(is_file, sources):
         if not Path(source).is_file():
             problem = "is not a file" if Path(source).exists() else "does not exist"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hanim_live.terminal import printable
+from humanoid.errors import printable
 
 if TYPE_CHECKING:
     from formats.check import Report

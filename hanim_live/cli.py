@@ -11,10 +11,10 @@ from hanim_live.check import check
 from hanim_live.convert import convert
 from hanim_live.doctor import doctor
 from hanim_live.edit_commands import edit, new
-from hanim_live.failures import explained
+from hanim_live.terminal import explained
 from hanim_live.figure import figure
 from hanim_live.live_commands import LiveCommand, demo, live, script, studio
-from hanim_live.terminal import printable
+from humanoid.errors import printable
 from humanoid.errors import HanimLiveError
 
 DEBUG_VARIABLE = "HANIM_LIVE_DEBUG"
@@ -53,6 +53,7 @@ def _options(
 def main() -> None:
     if os.environ.get(DEBUG_VARIABLE):
         app(prog_name="hanim-live")
+        return
     _mute_native_logs()
     try:
         app(prog_name="hanim-live")

@@ -1,5 +1,12 @@
 """The work of `convert`: check what was asked, get the motion, and write it."""
 
+from hanim_live.terminal import say
+from hanim_live.avatars import open_figure, upgrade
+from formats.figure import is_figure
+from hanim_live.export import SUFFIXES, files_for
+from humanoid.sampling import check_rate
+from hanim_live.source_files import with_somebody
+from formats.atomic import check_output
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -12,14 +19,13 @@ from capture.tracking import Tracking
 from formats import take
 from formats.figure import Figure
 from hanim_live.export import WRITERS, ExportOptions, write_motion
-from hanim_live.figure import is_figure, open_figure, upgrade
 from hanim_live.importing import ImportOptions, motion_in
 from hanim_live.progress import Report, progress_bar
 from hanim_live.shared_space import shifts_m
 from hanim_live.source_files import OnProgress, is_video, people_recorded, read_everyone
 from hanim_live.source_kinds import Rig, is_file
-from hanim_live.takes import Take, create_take, is_edited
-from hanim_live.terminal import printable
+from hanim_live.takes import Take, create_take, is_finished_motion
+from humanoid.errors import printable
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.observation import Observation
@@ -29,13 +35,9 @@ from humanoid.skeleton import DEFAULT_LOA
 Everyone = tuple[Observation, ...]  # One frame's observations, by place.
 
 
-def _say(line: str) -> None:
-    print(printable(line), file=sys.stderr)  # A progress bar keeps what goes to `sys.stderr` above itself.
-
-
 @dataclass(frozen=True, kw_only=True)
 class Conversion:
-    """The solver is imported only where it is needed, as that takes a second."""
+    """One input to one output. The solver is imported only where it is needed, as that takes a second."""
 
     source: str
     out: Path
@@ -48,7 +50,7 @@ class Conversion:
     tracking: Tracking
     importing: ImportOptions
     exporting: ExportOptions
-    say: Callable[[str], None] = _say  # Hears notes, and a line for each file written.
+    say: Callable[[str], None] = say  # Hears notes.
     shows_progress: bool = True
     rig: Rig | None = None  # Stands in for `source`.
 
@@ -57,35 +59,43 @@ class Conversion:
         source, suffix = Path(self.source), self.out.suffix.lower()
         asks_for_motion = self.avatar or self.rate_hz or self.exporting.interpolators or self.loa is not None
         imported = motion_in(source, self.importing, self.say, prefers_figure=suffix == ".x3d" and not asks_for_motion)
-        if imported is None and is_figure(source):
+        if imported is None and is_figure(source.name):
             if self.avatar:
                 raise HanimLiveError(f"{source} is a figure, not a recording. Leave out --avatar to upgrade it.")
-            upgrade(source, self.out, shows_skeleton=self.shows_skeleton)
+            upgrade(source, self.out, self.say, shows_skeleton=self.shows_skeleton)
             return [self.out]
         self._check()
-        figure = open_figure(self.avatar, self.out) if self.avatar else None
-        if imported is not None or is_edited(source):
-            self._convert_finished(imported, figure)
-            written = [self.out]
-        else:
-            with progress_bar() if self.shows_progress else nullcontext(lambda *_: None) as report:
-                written = self._convert_observed(figure, report)
-        for path in written:
-            self.say(f"Wrote {path}")
-        return written
+        figure = open_figure(self.avatar, self.out, self.say) if self.avatar else None
+        if imported is not None or is_finished_motion(source):
+            return self._convert_finished(imported, figure)
+        with progress_bar() if self.shows_progress else nullcontext(lambda *_: None) as report:
+            return self._convert_observed(figure, report)
+
+    def check_options(self, suffix: str, cure: Callable[[str], str]) -> None:
+        """`cure` words how to ask for another suffix."""
+        options, usual = self.exporting, ExportOptions()
+        for flag, is_given, suffixes in (
+            ("--units", options.units != usual.units, [".bvh"]),
+            ("--t-pose", options.t_pose, [".bvh"]),
+            ("--names", options.names != usual.names, [".bvh"]),
+            ("--interpolators", options.interpolators, [".x3d"]),
+            ("--skeleton", self.shows_skeleton, [".x3d", ".html"]),
+            ("--avatar", self.avatar, list(WRITERS)),
+        ):
+            if is_given and suffix not in suffixes:
+                raise HanimLiveError(f"{flag} is not for {suffix} files. Leave it out, or {cure(suffixes[0])}.")
+        if options.tolerance_deg != usual.tolerance_deg and not options.interpolators:
+            raise HanimLiveError("--tolerance is for interpolators. Add --interpolators, or leave it out.")
+        check_rate(self.rate_hz)
 
     def _check(self) -> None:
         """Refuse now what would otherwise fail after minutes of tracking."""
-        _check_arguments(self.source, self.out, self.rate_hz)
-        _check_options(self.exporting, self.out)
-        if self.shows_skeleton and self.out.suffix.lower() not in (".x3d", ".html"):
-            raise HanimLiveError(f"Only X3D can show a skeleton. Leave out --skeleton, or write {self.out.stem}.x3d.")
-        if self.avatar and self.out.suffix.lower() == take.SUFFIX:
-            raise HanimLiveError("A take holds no figure. Give --avatar when you convert the take to BVH or X3D.")
+        _check_paths(self.source, self.out)
+        self.check_options(self.out.suffix.lower(), lambda suffix: f"write {self.out.stem}{suffix}")
         if self.preview:
             _check_preview(self.source, self.preview)
 
-    def _convert_finished(self, imported: Motion | None, figure: Figure | None) -> None:
+    def _convert_finished(self, imported: Motion | None, figure: Figure | None) -> list[Path]:
         if self.causal or self.preview:
             state = "is edited" if imported is None else "is a motion already"
             raise HanimLiveError(f"{self.source} {state}, with nothing to solve. Drop --causal and --preview.")
@@ -93,24 +103,25 @@ class Conversion:
             raise HanimLiveError(f"{self.source} is not from a camera. Leave out --cameras.")
         if self.tracking.layout:
             raise HanimLiveError(f"{self.source} is not a table of joints. Leave out --layout.")
-        if people_recorded(Path(self.source)) > 1:
-            self.say(f"{self.source} is edited, so only its first person is written. The studio exports them all.")
-        motion = Take(self.source).motion(1) if imported is None else imported
-        if self.out.suffix.lower() == take.SUFFIX:
-            create_take(self.out, motion)
-        elif imported is not None and self.loa is None and not figure:
-            self._write(motion, None, self.out)
-        else:
-            self._write(self._on_figure(motion, figure), figure, self.out)
+        motions = _motions_in(Take(self.source)) if imported is None else [imported]
+        outs = files_for(self.out, len(motions))
+        for motion, out in zip(motions, outs, strict=True):
+            if out.suffix.lower() == take.SUFFIX:
+                create_take(out, motion)
+            elif imported is not None and self.loa is None and not figure:
+                self._write(motion, None, out)
+            else:
+                self._write(self._on_figure(motion, figure), figure, out)
+        return outs
 
     def _convert_observed(self, figure: Figure | None, report: Report) -> list[Path]:
         source, is_take = Path(self.source), self.out.suffix.lower() == take.SUFFIX
         people = self.tracking.people if self.tracking.people > 1 else max(people_recorded(source), 1)
-        outs = [self.out] if people == 1 else [self.out.with_stem(f"{self.out.stem}-{n + 1}") for n in range(people)]
+        outs = files_for(self.out, people)
         for out in () if is_take else outs:
-            _check_arguments(self.source, out, self.rate_hz)
+            _check_paths(self.source, out)
         seen = self._read(replace(self.tracking, people=people), partial(report, "Reading"))
-        frames: Iterable[Everyone] = _with_somebody(seen, self.source, report)
+        frames: Iterable[Everyone] = _then_solving(with_somebody(seen, self.source), report)
         from retarget.whole_take import solve_performance
 
         places, solutions = [0], []
@@ -129,7 +140,10 @@ class Conversion:
                 video = source if not self.rig and is_video(source) else None
                 write_preview(solutions, list(tracks.values()), video, self.preview)
         if is_take:
-            take.write_take(self._posed(frames), self.out)
+            from hanim_live.company import GroupSolver
+
+            company = GroupSolver(DEFAULT_LOA if self.loa is None else self.loa)
+            take.write_take(chain.from_iterable(map(company.step, frames)), self.out)
             return [self.out]
         solutions = solutions or [solve_performance((first for first, *_ in frames), causal=self.causal)]
         shifts = shifts_m(solutions)
@@ -147,17 +161,6 @@ class Conversion:
 
         return zip(read_recordings(paired(self.rig, tracking), tracking, self.say, on_progress))
 
-    def _posed(self, frames: Iterable[Everyone]) -> Iterator[tuple[Observation, Pose]]:
-        """With the live solver's poses. The first place's track starts at once, and another when somebody is in it."""
-        from retarget.live import Retargeter
-
-        solvers: dict[int, Retargeter] = {}
-        for observation in chain.from_iterable(frames):
-            if observation.person not in solvers and (observation.has_person or not observation.person):
-                solvers[observation.person] = Retargeter(loa=DEFAULT_LOA if self.loa is None else self.loa)
-            if solver := solvers.get(observation.person):
-                yield observation, solver.step(observation)
-
     def _on_figure(self, motion: Motion, figure: Figure | None) -> Motion:
         from retarget.whole_take import on_figure
 
@@ -168,47 +171,30 @@ class Conversion:
         write_motion(motion, out, self.rate_hz, figure=figure, shows_skeleton=shows_skeleton, options=options)
 
 
-def _check_arguments(source: str, out: Path, fps: float | None) -> None:
-    suffixes = [*WRITERS, take.SUFFIX]
+def _motions_in(edited: Take) -> list[Motion]:
+    return [edited.motion(person) for person in range(1, edited.people + 1)]
+
+
+def _check_paths(source: str, out: Path) -> None:
     if not is_file(source) and not Path(source).is_file():
         raise HanimLiveError("A camera or stream has no end to convert. Record it first with `live --record`.")
-    if out.suffix.lower() not in suffixes or out.is_dir():
-        raise HanimLiveError(f"Cannot write {out}. Name a file that ends with one of {', '.join(suffixes)}.")
-    if not out.parent.is_dir():
-        raise HanimLiveError(f"Cannot write {out}: there is no folder {out.parent}. Make it first.")
+    check_output(out, *SUFFIXES)
     if out.exists() and (out.suffix.lower() == take.SUFFIX or (Path(source).exists() and out.samefile(source))):
         raise HanimLiveError(f"{out} exists, and a recording is never overwritten. Choose another name.")
-    if fps is not None and not fps > 0:
-        raise HanimLiveError(f"--fps {fps} is not a rate. Give 1 to 1000.")
-
-
-def _check_options(options: ExportOptions, out: Path) -> None:
-    usual, suffix = ExportOptions(), out.suffix.lower()
-    if suffix != ".bvh" and (options.units, options.t_pose, options.names) != (usual.units, False, usual.names):
-        raise HanimLiveError(f"--units, --t-pose and --names are for BVH. Leave them out, or write {out.stem}.bvh.")
-    if suffix != ".x3d" and options.interpolators:
-        raise HanimLiveError(f"--interpolators is for X3D. Leave it out, or write {out.stem}.x3d.")
-    if options.tolerance_deg != usual.tolerance_deg and not options.interpolators:
-        raise HanimLiveError("--tolerance is for interpolators. Add --interpolators, or leave it out.")
 
 
 def _check_preview(source: str, preview: Path) -> None:
-    if preview.suffix.lower() != ".mp4" or preview.is_dir() or not preview.parent.is_dir():
-        raise HanimLiveError(f"Cannot write {preview}. Name an .mp4 file in a folder that exists.")
+    check_output(preview, ".mp4")
     if preview.exists() and Path(source).exists() and preview.samefile(source):
         raise HanimLiveError(f"{preview} is the input, which is never overwritten. Choose another name.")
 
 
-def _with_somebody(frames: Iterable[Everyone], source: str, report: Report) -> Iterator[Everyone]:
-    """Pass frames on, and raise at their end if nobody was in any."""
-    has_person = has_parts = False
+def _then_solving(frames: Iterable[Everyone], report: Report) -> Iterator[Everyone]:
+    has_parts = False
     for everyone in frames:
         for seen in everyone:
-            has_person = has_person or seen.has_person
             has_parts = has_parts or seen.face is not None or any(hand is not None for hand in seen.hands)
         yield everyone
-    if not has_person:
-        raise HanimLiveError(f"Nobody was found in {source}. Use a recording with a person in clear view, well lit.")
     from retarget.live import is_compiled
 
     is_ready = is_compiled(hands_and_face=has_parts)

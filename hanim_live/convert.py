@@ -1,15 +1,15 @@
 """The `convert` command: files in, motions out, with no browser."""
 
+from hanim_live.terminal import say
 import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hanim_live.figure import ShowSkeleton
-from hanim_live.importing import Animation, ImportOptions, Map, SaveMap
+from hanim_live.tracking_options import Animation, Avatar, Fov, Map, SaveMap, ShowSkeleton
 from hanim_live.patterns import expanded
-from hanim_live.tracking_options import Cameras, InputFps, Layout, Models, NoFace, NoHands, People
+from hanim_live.tracking_options import Cameras, InputFps, LayoutFile, Models, NoFace, NoHands, People
 from humanoid.errors import HanimLiveError
 
 
@@ -39,9 +39,7 @@ def convert(
     loa: Annotated[
         int | None, typer.Option(min=0, max=4, metavar="N", help="H-Anim level of articulation.", show_default="2")
     ] = None,
-    fov: Annotated[
-        float, typer.Option(min=1, max=179, metavar="DEG", help="A video's field of view along its long side.")
-    ] = 70.0,
+    fov: Fov = 70.0,
     fps: Annotated[
         float | None,
         typer.Option(min=1, max=1000, metavar="N", help="Frames a second to write.", show_default="the input's"),
@@ -49,9 +47,7 @@ def convert(
     preview: Annotated[
         Path | None, typer.Option(metavar="FILE.mp4", help="Also write a video of the skeleton over its input.")
     ] = None,
-    avatar: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An H-Anim figure to move: X3D or VRML97.", show_default="ours")
-    ] = None,
+    avatar: Avatar = None,
     skeleton: ShowSkeleton = False,
     units: Annotated[str, typer.Option(metavar="cm|m|mm|in", help="A BVH's unit of length.")] = "cm",
     t_pose: Annotated[bool, typer.Option("--t-pose", help="Give a BVH a T-pose at rest.")] = False,
@@ -65,7 +61,7 @@ def convert(
     no_face: NoFace = False,
     models: Models = None,
     people: People = 1,
-    layout: Layout = None,
+    layout: LayoutFile = None,
     cameras: Cameras = None,
     input_fps: InputFps = None,
 ) -> None:
@@ -73,6 +69,7 @@ def convert(
     from capture.tracking import Tracking
     from hanim_live.conversion import Conversion
     from hanim_live.export import ExportOptions
+    from hanim_live.importing import ImportOptions
     from hanim_live.source_kinds import Rig
 
     is_for_archive = cluster is not None or _asks_for_folder(out, out_format)
@@ -94,7 +91,8 @@ def convert(
         exporting=ExportOptions(units.lower(), t_pose, names.lower(), interpolators, tolerance),
     )
     if source is not None:
-        conversion.run()
+        for path in conversion.run():
+            say(f"Wrote {path}")
     else:
         from hanim_live.archive.batch import convert_archive
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from hanim_live.live_commands import DEFAULT_PORT, DEFAULT_TAKES, Port, Takes
+from hanim_live.tracking_options import DEFAULT_PORT, DEFAULT_TAKES, Port, Takes
 from hanim_live.tracking_options import Models
 
 _COLOURS = {"ok": typer.colors.GREEN, "note": typer.colors.YELLOW, "fault": typer.colors.RED}

@@ -1,12 +1,13 @@
 """The `new` and `edit` commands."""
 
+from hanim_live.terminal import say
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hanim_live.terminal import printable
+from humanoid.errors import printable
 from humanoid.errors import HanimLiveError
 
 if TYPE_CHECKING:
@@ -29,8 +30,8 @@ def new(
     """Start a take from a built-in behaviour or another motion, to edit or pose."""
     from hanim_live.takes import Take
 
-    Take.create(take, source, seconds)
-    typer.echo(f"Wrote {typer.format_filename(take)}", err=True)
+    Take.create(take, source, duration_s=seconds)
+    say(f"Wrote {take}")
 
 
 @edit.callback()
@@ -48,7 +49,7 @@ def _take(context: typer.Context) -> "Take":
 def _add(context: typer.Context, kind: str, **fields: Any) -> None:
     take = _take(context)
     take.edit(kind, **fields)
-    typer.echo(f"{typer.format_filename(take.path)} now lasts {take.motion(1).times_s[-1]:.2f} s", err=True)
+    say(f"{take.path} now lasts {take.motion(1).times_s[-1]:.2f} s")
 
 
 @edit.command("list")

@@ -16,7 +16,7 @@ import numpy as np
 
 from capture.face_model import face_model
 from capture.tracking import Tracking
-from hanim_live.failures import explained
+from hanim_live.terminal import explained
 from humanoid.errors import HanimLiveError
 
 Verdict = Literal["ok", "note", "fault"]  # A note is something that limits the product, which still works.
@@ -80,7 +80,7 @@ def _takes(folder: Path) -> Findings:
 
 
 def _solver() -> Findings:
-    from hanim_live.sources import DEMO_TAKE, observe
+    from hanim_live import observe; from hanim_live.sources import DEMO_TAKE
     from retarget.live import Retargeter, is_compiled, warm_up
 
     if not is_compiled(hands_and_face=True):

@@ -1,5 +1,8 @@
 """Writes a solved motion in the format that a file's suffix names."""
 
+from humanoid.sampling import evenly_sampled
+from formats import take
+from formats.atomic import check_output
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,10 +24,7 @@ from humanoid.motion import Motion
 from humanoid.other_rigs import in_t_pose, with_mixamo_names
 from stream.standalone import standalone_page
 
-MAX_FRAMES = 1_000_000  # Nine hours at 30 Hz.
-MAX_JOINT_FRAMES = 150_000_000  # Less only for a figure with more joints than the standard has.
-RATES_HZ = (1.0, 1000.0)
-MOST_TOLERANCE_DEG = 10.0
+MAX_TOLERANCE_DEG = 10.0
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class ExportOptions:
             raise HanimLiveError(f"'{self.units}' is not a unit. Choose {', '.join(UNITS_PER_METER)}.")
         if self.names not in ("hanim", "mixamo"):
             raise HanimLiveError(f"'{self.names}' is not a set of joint names. Choose hanim or mixamo.")
-        if not 0 <= self.tolerance_deg <= MOST_TOLERANCE_DEG:
-            raise HanimLiveError(f"{self.tolerance_deg}° is no tolerance. Give 0 to {MOST_TOLERANCE_DEG:g}.")
+        if not 0 <= self.tolerance_deg <= MAX_TOLERANCE_DEG:
+            raise HanimLiveError(f"{self.tolerance_deg}° is no tolerance. Give 0 to {MAX_TOLERANCE_DEG:g}.")
 
 
 def _bvh(motion: Motion, out: Path, _: Callable[[], Node], options: ExportOptions) -> None:
@@ -68,6 +68,7 @@ WRITERS: dict[str, Callable[[Motion, Path, Callable[[], Node], ExportOptions], N
     ".csv": lambda motion, out, *_: write_csv(motion, out),
     ".html": _html,
 }
+SUFFIXES = *WRITERS, take.SUFFIX  # What `convert` writes.
 
 
 def write_motion(
@@ -83,8 +84,7 @@ def write_motion(
 
     A format that holds a figure gets `figure`, whose skeleton the motion must have, or else our own.
     """
-    if out.suffix.lower() not in WRITERS:
-        raise HanimLiveError(f"Cannot write {out}. End its name with one of {', '.join(WRITERS)}.")
+    check_output(out, *WRITERS)
 
     def humanoid() -> Node:
         node = figure.self_contained() if figure else mannequin_node(motion.skeleton)
@@ -95,24 +95,5 @@ def write_motion(
     WRITERS[out.suffix.lower()](evenly_sampled(motion, rate_hz), out, humanoid, options or ExportOptions())
 
 
-def evenly_sampled(motion: Motion, rate_hz: float | None = None) -> Motion:
-    if len(motion) < 2:
-        return motion
-    rate_hz = rate_hz or usual_rate_hz(motion.times_s)
-    duration_s = float(np.ptp(motion.times_s))
-    if duration_s * rate_hz >= (most := min(MAX_FRAMES, MAX_JOINT_FRAMES // len(motion.skeleton.names))):
-        raise HanimLiveError(
-            f"{duration_s:.0f} s at {rate_hz:g} Hz is over the limit of {most} frames. "
-            "Lower --fps, split the input, or mend a wrong time in it."
-        )
-    times_s = motion.times_s[0] + np.arange(max(round(duration_s * rate_hz), 1) + 1) / rate_hz
-    is_even = len(times_s) == len(motion) and np.abs(times_s - motion.times_s).max() < 1e-6
-    return motion if is_even else motion.sampled_at(times_s)  # An hour's rotations are a quarter of a gigabyte.
-
-
-def usual_rate_hz(times_s: Floats) -> float:
-    """The median rate. Steps near the median are averaged, since 30 Hz in whole milliseconds goes 33, 33, 34."""
-    steps_s = np.diff(times_s)
-    median_s = np.percentile(steps_s, 50, method="lower")
-    usual_s = steps_s[np.abs(steps_s - median_s) <= median_s / 4].mean()
-    return round(float(np.clip(1 / usual_s, *RATES_HZ)), 2)
+def files_for(out: Path, people: int) -> list[Path]:
+    return [out] if people == 1 else [out.with_stem(f"{out.stem}-{person}") for person in range(1, people + 1)]

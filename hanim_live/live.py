@@ -1,5 +1,7 @@
 """Sets up a source, the server, the recorder and the pipeline, runs them, and takes them down in order."""
 
+from hanim_live.serving import open_browser, quit_on_signals
+from hanim_live.terminal import say
 import signal
 import sys
 import threading
@@ -14,7 +16,7 @@ from urllib.parse import urlsplit
 from capture.tracking import EVERYTHING, Tracking
 from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.downloads import Downloads
-from hanim_live.importing import paced
+from hanim_live.playback import paced
 from hanim_live.live_layers import LiveLayers, parse_layers
 from hanim_live.pipeline import Pipeline
 from hanim_live.recorder import Recorder
@@ -53,14 +55,12 @@ def run_live(
 
     `motion` is the content of `source`, if that is a motion file or a take with no observations.
     """
-    for interruption in signal.SIGINT, signal.SIGTERM:
-        signal.signal(interruption, signal.default_int_handler)
+    quit_on_signals()
     layered = LiveLayers(parse_layers(layers))
     figures = Figures(built_in_figure(), lambda skeleton: Transfer(skeleton).step)
     if avatar is not None:
-        figures.switch(figure_in_file(avatar))
-        _tell_about(figures.current)
-    recorder, downloads = Recorder(takes, _say), Downloads(figures)
+        figures.switch(figure_in_file(avatar, say))
+    recorder, downloads = Recorder(takes, say), Downloads(figures)
     routes = Routes(figures, lambda name: downloads.export(name, [take.path for take in recorder.saved]))
     studio = Studio(takes, figures, tracking, recorder.writing).serve
     if tracking.people == 1 and not isinstance(source, Rig) and is_file(source):
@@ -71,35 +71,31 @@ def run_live(
         server = running.enter_context(
             Server(figures, uploaded_figure, routes, AccessPolicy(origins), port=port, studio=studio)
         )
-        vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, _say)))
-        pipeline = Pipeline(server, recorder, _label(source), _say, layered, vmc.send if vmc else None)
+        vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, say)))
+        pipeline = Pipeline(server, recorder, _label(source), say, layered, vmc.send if vmc else None)
         frames = None
         if motion is None:
-            frames = running.enter_context(open_live(source, loop=loop, tracking=tracking, say=_say))
+            frames = running.enter_context(open_live(source, loop=loop, tracking=tracking, say=say))
             _refuse_echo(frames, vmc)
         if vmc and tracking.people > 1:
-            _say("VMC carries one figure, so --vmc-out sends person 1 only.")
+            say("VMC carries one figure, so --vmc-out sends person 1 only.")
         running.callback(recorder.stop)
         if record is not None:
             recorder.start(record)
-        if browse:  # Some browsers' launchers return only when the browser closes.
-            threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+        if browse:
+            open_browser(server.url)
         if not is_compiled(hands_and_face=True):
-            _say("Compiling the solver for this computer. This happens once and takes about half a minute.")
+            say("Compiling the solver for this computer. This happens once and takes about half a minute.")
         pipeline.warm_up()
         print(server.url, flush=True)
-        _say("The figure is live at that address. Ctrl-C quits.")
+        say("The figure is live at that address. Ctrl-C quits.")
         if frames is not None:
             pipeline.play(frames)
         elif motion is not None:
             pipeline.replay(paced(motion, loop=loop))
         if browse or record is None:
-            _say("The file has ended; --loop would repeat it. Ctrl-C quits.")
+            say("The file has ended; --loop would repeat it. Ctrl-C quits.")
             pipeline.idle()
-
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
 
 
 def _refuse_echo(frames: LiveSource, vmc: VmcSender | None) -> None:
@@ -107,12 +103,6 @@ def _refuse_echo(frames: LiveSource, vmc: VmcSender | None) -> None:
         target = ip_address(vmc.address[0])
         if target == own.host or (target.is_loopback and own.host.is_unspecified):
             raise HanimLiveError(f"--vmc-out would send to {own}, our own source. Give the receiver another port.")
-
-
-def _tell_about(figure: ServedFigure) -> None:
-    unmatched = [f"These joints did not match, and follow their parents: {', '.join(figure.unmatched)}"]
-    for note in *(unmatched if figure.unmatched else []), *figure.notes:
-        _say("".join(filter(str.isprintable, f"{figure.name}: {note}")))  # A file's names may hold terminal codes.
 
 
 def _label(source: str | Rig) -> str:

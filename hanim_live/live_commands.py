@@ -1,44 +1,15 @@
 """The `live`, `demo`, `studio` and `script` commands. They import what they need when run, to keep `--help` quick."""
 
+from hanim_live.tracking_options import DEFAULT_PORT, DEFAULT_TAKES, Port, NoBrowser, Takes, Avatar, AllowOrigin, Fov, Layers, VmcOut, VmcFace, Map, Animation
+from hanim_live.terminal import say
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
 
-from hanim_live.importing import Animation, ImportOptions, Map, motion_in
-from hanim_live.tracking_options import Cameras, InputFps, Layout, Models, NoFace, NoHands, People
+from hanim_live.tracking_options import Cameras, InputFps, LayoutFile, Models, NoFace, NoHands, People
 from humanoid.errors import HanimLiveError
-
-DEFAULT_PORT = 8765
-DEFAULT_TAKES = Path("recordings")
-
-Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port to serve on; 0 picks a free one.")]
-NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")]
-Takes = Annotated[Path, typer.Option(metavar="DIR", help="The folder for new takes.")]
-Avatar = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="An H-Anim figure, in X3D or VRML97, to drive instead of ours.")
-]
-AllowOrigin = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="ORIGIN", help="Let pages from ORIGIN, such as http://localhost:8000, read poses. Repeatable."
-    ),
-]
-Fov = Annotated[
-    float, typer.Option(min=1, max=179, metavar="DEG", help="The camera's field of view along its long side.")
-]
-Layers = Annotated[
-    list[str] | None,
-    typer.Option(metavar="PART=BEHAVIOUR", help="Show a behaviour on a part of the body, as in legs=walk. Repeatable."),
-]
-VmcOut = Annotated[
-    str | None, typer.Option(metavar="[HOST:]PORT", help="Send the poses to a VMC receiver, usually on port 39539.")
-]
-VmcFace = Annotated[
-    Literal["both", "arkit", "presets"],
-    typer.Option(help="The blend shapes that --vmc-out sends: ARKit's (perfect sync), VRM's presets, or both."),
-]
 
 
 class LiveCommand(TyperCommand):
@@ -84,7 +55,7 @@ def live(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="SOURCE",
+            metavar="[SOURCE]...",
             help="A camera number (0 if left out), a stream URL, a video, a skeleton, marker or motion file, a take, "
             "kinect-v2, azure-kinect, or an address to listen on: ws://, osc://, vmc:// or mocopi://. "
             "Several need --cameras.",
@@ -104,7 +75,7 @@ def live(
     vmc_face: VmcFace = "both",
     fov: Fov = 70.0,
     people: People = 1,
-    layout: Layout = None,
+    layout: LayoutFile = None,
     cameras: Cameras = None,
     input_fps: InputFps = None,
     map_file: Map = None,
@@ -116,6 +87,7 @@ def live(
     """Drive the figure from a camera, a Kinect, the network or a file, and record takes."""
     from capture.tracking import Tracking
     from hanim_live.live import run_live
+    from hanim_live.importing import ImportOptions, motion_in
     from hanim_live.source_kinds import Rig, is_file
     from hanim_live.sources import holds_poses_only
     from hanim_live.takes import Take
@@ -128,7 +100,7 @@ def live(
             f"{record} could be the source or the take's name. Put the source first: live SOURCE --record [NAME]."
         )
     importing = ImportOptions(map_file, animation=animation)
-    motion = motion_in(Path(source or "0"), importing, lambda line: typer.echo(line, err=True))
+    motion = motion_in(Path(source or "0"), importing, say)
     if source and holds_poses_only(source):
         if record is not None:
             raise HanimLiveError(
@@ -164,6 +136,7 @@ def studio(
     no_browser: NoBrowser = False,
     avatar: Avatar = None,
     fov: Fov = 70.0,
+    people: People = 1,
     no_hands: NoHands = False,
     no_face: NoFace = False,
     models: Models = None,
@@ -172,7 +145,7 @@ def studio(
     from capture.tracking import Tracking
     from hanim_live.studio.running import run_studio
 
-    tracking = Tracking(fov, not no_hands, not no_face, models)
+    tracking = Tracking(fov, not no_hands, not no_face, models, people)
     run_studio(takes=takes, port=port, browse=not no_browser, avatar=avatar, tracking=tracking)
 
 
@@ -187,4 +160,4 @@ def script(
 
     with atomic_write(output) as temporary:
         temporary.write_bytes(embedding_script(is_served=False))
-    print(output)
+    say(f"Wrote {output}")

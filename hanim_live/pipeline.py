@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from capture.cameras import list_cameras
 from capture.frame import Frame, Picture
-from hanim_live.company import Company
+from hanim_live.company import GroupSolver
 from hanim_live.live_layers import LiveLayers
 from hanim_live.pose_frames import PoseFrame, as_points
 from hanim_live.recorder import Recorder
@@ -62,7 +62,7 @@ class Pipeline:
         self._notes: tuple[str, ...] = ()
         self._mirror, self._layers = False, layers or LiveLayers({})
         self._frame = -1
-        self._company = Company()
+        self._company = GroupSolver()
         self._shown: dict[int, Pose] = {}  # By place.
         self._reported: dict[Topic, dict[str, object]] = {}
         self._report()
@@ -91,7 +91,7 @@ class Pipeline:
                 self._state = State.TRACKING if any(seen.has_person for seen in frame.everyone) else State.NO_PERSON
                 if frame.camera_number != self._camera_number:  # What was learned of the room no longer holds.
                     self._camera_number, self._source_label = frame.camera_number, f"Camera {frame.camera_number}"
-                    self._company = Company()
+                    self._company = GroupSolver()
                 self._take_note(frame)
                 posed = self._company.step(frame.everyone)
                 self._advance({seen.person: pose for seen, pose in posed})

@@ -11,7 +11,7 @@ from capture.frame import Picture
 from capture.native import loading_native_libraries
 from capture.video_file import VideoFile
 from formats.atomic import atomic_write
-from hanim_live.export import usual_rate_hz
+from humanoid.sampling import usual_rate_hz
 from hanim_live.shared_space import shifts_m
 from humanoid import rotations
 from humanoid.arrays import Floats
@@ -132,7 +132,7 @@ def _draw_person(
         return pixels
 
     seen_m = rotations.rotate(sensor_turn, seen.positions_m) + sensor_m
-    if seen.layout.hip_centered:
+    if seen.layout.is_hip_centered:
         # These depths are along the ray to the hips.
         x, y, z = rotations.rotate(rotations.inverse(sensor_turn), sensor_m - joints_m[0])
         to_ray = rotations.multiply(

@@ -18,7 +18,7 @@ from hanim_live.source_files import read_everyone
 from humanoid.motion import Motion
 from humanoid.observation import Observation
 
-MOST_CACHE_BYTES = 1 << 30
+MAX_CACHE_BYTES = 1 << 30
 
 
 def cache_folder() -> Path:
@@ -69,5 +69,5 @@ def _forget_oldest(folder: Path) -> None:
     kept_bytes = 0
     for path in sorted(folder.glob("*.npz"), key=lambda path: -path.stat().st_mtime):
         kept_bytes += path.stat().st_size
-        if kept_bytes > MOST_CACHE_BYTES:
+        if kept_bytes > MAX_CACHE_BYTES:
             path.unlink()

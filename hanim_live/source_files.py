@@ -45,14 +45,10 @@ def read_everyone(
 ) -> Generator[tuple[Observation, ...]]:
     """As `read_file`, with an observation for each of `tracking.people` places in every frame."""
     with closing(read_cues(path, tracking, on_progress)) as cues:
-        yield from (frame.everyone for frame in _noted((cue.see(None) for cue in cues), say))
+        yield from everyone_in((cue.see(None) for cue in cues), say)
 
 
-def observations_of(frames: Iterable[Frame | None], say: Callable[[str], None]) -> Iterator[Observation]:
-    return (frame.observation for frame in _noted(frames, say))
-
-
-def _noted(frames: Iterable[Frame | None], say: Callable[[str], None]) -> Iterator[Frame]:
+def everyone_in(frames: Iterable[Frame | None], say: Callable[[str], None]) -> Iterator[tuple[Observation, ...]]:
     said: tuple[str, ...] = ()
     for frame in filter(None, frames):
         if any(seen.has_person for seen in frame.everyone):  # A file with nobody in it gets that one line only.
@@ -60,7 +56,17 @@ def _noted(frames: Iterable[Frame | None], say: Callable[[str], None]) -> Iterat
                 if note not in said:
                     say(note)
             said = frame.notes
-        yield frame
+        yield frame.everyone
+
+
+def with_somebody(frames: Iterable[tuple[Observation, ...]], name: object) -> Iterator[tuple[Observation, ...]]:
+    """Pass frames on, and raise at their end if nobody was in any."""
+    has_person = False
+    for everyone in frames:
+        has_person = has_person or any(seen.has_person for seen in everyone)
+        yield everyone
+    if not has_person:
+        raise HanimLiveError(f"Nobody was found in {name}. Use a recording with a person in clear view, well lit.")
 
 
 def read_cues(path: Path, tracking: Tracking, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
@@ -103,7 +109,7 @@ def _recorded_frames(path: Path, tracking: Tracking, on_progress: OnProgress) ->
 
 def people_recorded(path: Path) -> int:
     """How many people a take holds. 0 for any other file."""
-    return len(take.people_in(path)) if path.is_file() and take.is_take_file(path) else 0
+    return len(take.people_in(path)) if take.is_take_file(path) else 0
 
 
 def _take_frames(path: Path, people: int, on_progress: OnProgress) -> Iterator[Frame]:
@@ -134,6 +140,7 @@ def _recorded(frame: Frame, tracking: Tracking, _idle_s: float | None) -> Frame:
 
 
 def is_video(path: Path) -> bool:
+    """Whether no other reader knows it."""
     if openpose.is_sequence(path):
         return False
     head = _head(path)

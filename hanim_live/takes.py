@@ -1,5 +1,8 @@
 """A take as something to edit and export."""
 
+from hanim_live.export import files_for
+from hanim_live.motions import Names, Units, write_motion
+from humanoid.sampling import check_rate
 import hashlib
 from os import PathLike
 from pathlib import Path
@@ -12,7 +15,8 @@ from formats import take_edits
 from formats.atomic import atomic_write
 from formats.motion_archive import pack_motion, unpack_motion
 from formats.take_edits import StoredEdit
-from hanim_live.export import RATES_HZ, ExportOptions, evenly_sampled, write_motion
+from hanim_live.export import ExportOptions
+from humanoid.sampling import RATES_HZ, evenly_sampled
 from hanim_live.solved_takes import solved_motion
 from humanoid.behaviours import BEHAVIOURS, behaviour
 from humanoid.edits import Edit, apply_edits, edit_from
@@ -39,7 +43,7 @@ class Take:
         self.people = max(len(take_file.people_in(self.path)), 1)
 
     @classmethod
-    def create(cls, path: StrPath, source: StrPath = "stand", duration_s: float | None = None) -> Self:
+    def create(cls, path: StrPath, source: StrPath = "stand", *, duration_s: float | None = None) -> Self:
         """A new take that starts from a behaviour (stand, walk, run or wave) or from another take or a motion file."""
         if duration_s is not None and not 0 < duration_s <= LONGEST_S:
             raise HanimLiveError(f"A take cannot last {duration_s:g} s. Give more than 0 and at most {LONGEST_S:g}.")
@@ -87,19 +91,33 @@ class Take:
         return take_edits.redo_edit(self.path)
 
     def export(
-        self, out: StrPath, *, person: int | None = None, fps: float | None = None, **options: Any
+        self,
+        path: StrPath,
+        *,
+        person: int | None = None,
+        fps: float | None = None,
+        avatar: StrPath | None = None,
+        units: Units = "cm",
+        t_pose: bool = False,
+        names: Names = "hanim",
+        interpolators: bool = False,
+        tolerance_deg: float = 0.25,
     ) -> list[Path]:
-        """Write the format that the suffix names. The options are `convert`'s: `units`, `t_pose`, `names`,
-        `interpolators` and `tolerance_deg`.
-
-        Gives the files written: `out`, or for several people with none named, `out` with -1, -2, … after its stem.
-        """
-        if fps is not None and not RATES_HZ[0] <= fps <= RATES_HZ[1]:
-            raise HanimLiveError(f"{fps} is not a rate. Give {RATES_HZ[0]:g} to {RATES_HZ[1]:g} frames a second.")
-        people, checked = self._chosen(person), ExportOptions(**options)
-        files = files_for(Path(out), len(people))
+        """As `write_motion`. Gives the files: `path`, or for several people with none named, -1, -2, … after its stem."""
+        people = self._chosen(person)
+        files = files_for(Path(path), len(people))
         for one, file in zip(people, files, strict=True):
-            write_motion(self.motion(one), file, fps, options=checked)
+            write_motion(
+                self.motion(one),
+                file,
+                fps=fps,
+                avatar=avatar,
+                units=units,
+                t_pose=t_pose,
+                names=names,
+                interpolators=interpolators,
+                tolerance_deg=tolerance_deg,
+            )
         return files
 
     def _chosen(self, person: int | None) -> list[int]:
@@ -130,13 +148,9 @@ def edits_of(person: int, stored: list[StoredEdit]) -> list[Edit]:
     return [edit for edit, whose in stored if whose in (None, person)]
 
 
-def files_for(out: Path, people: int) -> list[Path]:
-    return [out] if people == 1 else [out.with_stem(f"{out.stem}-{person}") for person in range(1, people + 1)]
-
-
-def is_edited(path: Path) -> bool:
+def is_finished_motion(path: Path) -> bool:
     """Whether a file is a take whose motion is more than its observations."""
-    if not (path.is_file() and take_file.is_take_file(path)):
+    if not (take_file.is_take_file(path)):
         return False
     return bool(take_edits.read_edits(path)) or take_edits.starts_from_motion(path)
 
@@ -154,7 +168,7 @@ def _motion_of(source: StrPath, duration_s: float | None = None) -> Motion:
     if isinstance(source, str) and source in BEHAVIOURS:
         return behaviour(source, duration_s)
     path = Path(source)
-    if path.is_file() and take_file.is_take_file(path):
+    if take_file.is_take_file(path):
         if (take := Take(path)).people > 1:
             raise HanimLiveError(f"{path} holds {take.people} people. Export it as BVH, and use one person's file.")
         return take.motion()

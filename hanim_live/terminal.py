@@ -1,5 +1,21 @@
-"""Text for a terminal."""
+"""The lines that a user reads in a terminal."""
 
-from humanoid.errors import printable
+import logging
+import sys
 
-__all__ = ["printable"]
+from humanoid.errors import HanimLiveError, printable
+
+warn = logging.getLogger("hanim_live").warning  # In place of `say`, for callers from Python.
+
+
+def say(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)  # A progress bar keeps what goes to `sys.stderr` above itself.
+
+
+def explained(error: HanimLiveError | OSError | MemoryError) -> str:
+    if isinstance(error, HanimLiveError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Close other programs, lower --fps, or work in shorter parts."
+    place = f"{error.filename}: " if error.filename else ""
+    return f"{place}{error.strerror or error}. Check the path, its permissions and the free space."

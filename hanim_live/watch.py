@@ -18,7 +18,7 @@ LOST_AFTER_S = 1.0  # A camera that is silent for this long counts as lost.
 MIN_STEP_S = 1e-3  # Windows' clock ticks every 16 ms.
 
 
-class Watch:
+class TrackedCamera:
     def __init__(self, name: str, tracking: Tracking, closed: threading.Event) -> None:
         """Opens the source now, or raises HanimLiveError."""
         self._tracking, self._closed = tracking, closed

@@ -7,7 +7,7 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
-from humanoid.edits.frames import ease
+from humanoid.easing import ease
 from humanoid.edits.reaching import LEGS, index_of, reach, set_world_turn
 from humanoid.edits.timing import frame_count
 from humanoid.joints import SIDES

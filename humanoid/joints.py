@@ -201,7 +201,7 @@ def on_both_sides(pairs: Iterator[tuple[str, str]]) -> dict[str, str]:
 JOINT_NAMES = {**{name: name for name in JOINTS}, **on_both_sides(_older_names()), "HumanoidRoot": "humanoid_root"}
 SEGMENT_NAMES = {**{name: name for name in SEGMENTS}, **on_both_sides(_older_segment_names()), "head": "skull"}
 _LOWER_JOINT_NAMES = {old.lower(): new for old, new in JOINT_NAMES.items()}
-_MOST_WORDS = 6  # In any name of the standard.
+_MAX_WORDS = 6  # In any name of the standard.
 
 
 def standard_name(name: str) -> str | None:
@@ -214,5 +214,5 @@ def standard_segment_name(name: str) -> str | None:
 
 
 def _by_ending(name: str, names: Mapping[str, str]) -> str | None:
-    words = re.findall(r"[a-z0-9]+", name.lower())[-_MOST_WORDS:]
+    words = re.findall(r"[a-z0-9]+", name.lower())[-_MAX_WORDS:]
     return next((names[ending] for at in range(len(words)) if (ending := "_".join(words[at:])) in names), None)

@@ -8,7 +8,7 @@ class Layout:
     name: str  # Stored in takes, so it never changes.
     points: tuple[str, ...]  # `l_` and `r_` are the person's own left and right.
     bones: tuple[tuple[int, int], ...]  # Pairs of points to join when drawing.
-    hip_centered: bool = False  # The 3D points are relative to the hips, so only the picture shows travel.
+    is_hip_centered: bool = False  # The 3D points are relative to the hips, so only the picture shows travel.
     is_surveyed: bool = False  # The points have a place in a room, which the figure keeps. See `VIEWPOINT_M`.
 
 
@@ -16,12 +16,12 @@ class Layout:
 VIEWPOINT_M = (0.0, 1.0, 5.0)
 
 
-def _layout(name: str, points: str, chains: str, *, hip_centered: bool = False, is_surveyed: bool = False) -> Layout:
+def _layout(name: str, points: str, chains: str, *, is_hip_centered: bool = False, is_surveyed: bool = False) -> Layout:
     """`chains` is a comma-separated list of paths to draw; `*_` in a path stands for both sides."""
     names = tuple(points.split())
     paths = [[names.index(n) for n in chain.replace("*", side).split()] for chain in chains.split(",") for side in "lr"]
     bones = dict.fromkeys((path[i], path[i + 1]) for path in paths for i in range(len(path) - 1))
-    return Layout(name, names, tuple(bones), hip_centered, is_surveyed)
+    return Layout(name, names, tuple(bones), is_hip_centered, is_surveyed)
 
 
 _KINECT_LIMBS = """l_shoulder l_elbow l_wrist l_hand r_shoulder r_elbow r_wrist r_hand
@@ -53,7 +53,7 @@ MEDIAPIPE_POSE = _layout(
     l_hip r_hip l_knee r_knee l_ankle r_ankle l_heel r_heel l_toe r_toe""",
     """nose *_eye *_ear, l_mouth r_mouth, l_shoulder r_shoulder, l_hip r_hip, *_wrist *_thumb,
     *_shoulder *_elbow *_wrist *_pinky *_index *_wrist, *_shoulder *_hip *_knee *_ankle *_heel *_toe *_ankle""",
-    hip_centered=True,
+    is_hip_centered=True,
 )
 
 
@@ -67,7 +67,7 @@ OPENPOSE = _layout(
     "nose " + _both_sides("eye ear shoulder elbow wrist hip knee ankle heel toe"),
     """nose *_eye *_ear, l_shoulder r_shoulder, l_hip r_hip, *_shoulder *_elbow *_wrist,
     *_shoulder *_hip *_knee *_ankle *_heel *_toe *_ankle""",
-    hip_centered=True,
+    is_hip_centered=True,
 )
 # Joint centres and directions that are worked out from optical markers, and H-Anim's sites that markers were put on.
 MARKERS = _layout(
@@ -85,7 +85,7 @@ MARKERS = _layout(
 )
 # What several cameras make of each one's points.
 TRIANGULATED = {
-    layout: replace(layout, name=f"{layout.name}_triangulated", hip_centered=False, is_surveyed=True)
+    layout: replace(layout, name=f"{layout.name}_triangulated", is_hip_centered=False, is_surveyed=True)
     for layout in (MEDIAPIPE_POSE, OPENPOSE)
 }
 

@@ -54,5 +54,19 @@ def slerp(start: Floats, end: Floats, fraction: Floats | float) -> Floats:
     # sin(k·θ) is written with sinc, which stays exact as θ goes to zero.
     mixed = (1 - share) * np.sinc((1 - share) * turns) * start
     mixed = mixed + np.where(cosine < 0, -share, share) * np.sinc(share * turns) * end
-    unit: Floats = mixed / np.linalg.norm(mixed, axis=-1, keepdims=True)
-    return unit
+    return unit(mixed)
+
+
+def unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30)
+    return scaled
+
+
+def between(start: Floats, end: Floats) -> Floats:
+    """The least turn from one direction to another. Opposite ones turn about Z, as an arm is raised, or else X."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    turn = np.concatenate([np.cross(start, end), 1 + (start * end).sum(axis=-1, keepdims=True)], axis=-1)
+    if (is_opposite := turn[..., 3] < 1e-12).any():
+        pivot = np.where(np.abs(start[..., 2:]) < 0.9, (0.0, 0.0, 1.0), (1.0, 0.0, 0.0))
+        turn[..., :3] = np.where(is_opposite[..., None], np.cross(np.cross(start, pivot), start), turn[..., :3])
+    return unit(turn)

@@ -1,5 +1,6 @@
 """A figure's joints in the default pose, as parallel arrays."""
 
+from humanoid.errors import HanimLiveError
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,8 +39,14 @@ class Skeleton:
         return positions, turns
 
 
+def check_loa(loa: int) -> None:
+    if loa not in range(5):
+        raise HanimLiveError(f"{loa} is not a level of articulation. Give 0 to 4.")
+
+
 def standard_skeleton(loa: int = DEFAULT_LOA, height_m: float = STANDARD_HEIGHT_M) -> Skeleton:
     """The standard's joints at a level of articulation from 0 to 4, at our own centres."""
+    check_loa(loa)
     names = tuple(name for name, joint in JOINTS.items() if joint.loa <= loa)
 
     def parent_index(name: str) -> int:

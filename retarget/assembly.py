@@ -36,7 +36,7 @@ def new_rig(layout: Layout) -> Any:
 def _template(layout: Layout) -> Any:
     sensor, rigs = markers.SENSORS[layout.name], records(Rig, 1)
     rig, plans = rigs[0], markers.markers_of(sensor)
-    rig["tuning"], rig["sees_backs"], rig["hip_centered"] = sensor.tuning, sensor.sees_backs, layout.hip_centered
+    rig["tuning"], rig["sees_backs"], rig["is_hip_centered"] = sensor.tuning, sensor.sees_backs, layout.is_hip_centered
     rig["size"], rig["step_s"], rig["time_s"], rig["stage"]["sensor_turn"] = 1.0, 1 / 30, math.nan, IDENTITY
     rig["lost_s"], rig["jitter_m"] = math.inf, _FIRST_JITTER_M
     stage, (x_m, y_m, z_m), is_known = rig["stage"], VIEWPOINT_M, sensor.tuning.is_stage_known

@@ -16,7 +16,7 @@ def _table(usual: float, **by_prefix: float) -> Floats:
 
 
 # More than this is never someone's neutral face, so a smile that is held does not fade.
-_MOST_NEUTRAL = _table(
+_MAX_NEUTRAL = _table(
     0.15, eyeBlink=0.3, eyeSquint=0.55, eyeLook=0.35, brow=0.45, mouthPucker=0.4, mouthShrug=0.4, jawOpen=0.05
 )
 # What MediaPipe reports for a whole movement.
@@ -48,7 +48,7 @@ class ExpressionFilter:
         return self._shown
 
     def _learn(self, weights: Floats, elapsed_s: float) -> None:
-        capped = np.minimum(weights, _MOST_NEUTRAL)
+        capped = np.minimum(weights, _MAX_NEUTRAL)
         neutral = capped if self.neutral is None else self.neutral
         self._watched_s += elapsed_s
         rise, fall = (

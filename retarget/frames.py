@@ -8,7 +8,7 @@ from retarget.compiled import entry
 from retarget.feet import hold_sole
 from retarget.fit import improve_fit
 from retarget.kinematics import place_body, rebase_root
-from retarget.markers import MOST_MARKERS
+from retarget.markers import MAX_MARKERS
 from retarget.output import write_pose
 from retarget.priors import HELD_WEIGHT, ROOT_HELD_WEIGHT, follow_palms, is_root_held
 from retarget.recovery import CATCH_UP_S
@@ -27,7 +27,7 @@ class Frame:
     aims: Annotated[list[Quat], 3]  # Of the links in _AIMED.
     aim_weights: Annotated[Floats, 3]
     aim_trusts: Annotated[Floats, 3]
-    evidence: Annotated[list[Evidence], MOST_MARKERS]
+    evidence: Annotated[list[Evidence], MAX_MARKERS]
     planted: Annotated[list[int], 2]  # numba has no arrays of booleans in records.
 
 

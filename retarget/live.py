@@ -1,5 +1,8 @@
 """The live solver."""
 
+from humanoid.skeleton import check_loa
+from humanoid.arrays import Floats
+from numpy.lib.recfunctions import structured_to_unstructured
 import numpy as np
 
 from humanoid.face import EXPRESSIONS, Face
@@ -24,6 +27,7 @@ class Retargeter:
     """
 
     def __init__(self, figure: Skeleton | None = None, *, loa: int = DEFAULT_LOA) -> None:
+        check_loa(loa)
         self._loa, self._figure = loa, figure
         self._transfer = None if figure is None else Transfer(figure)
         self._tracker: Tracker | None = None
@@ -41,6 +45,12 @@ class Retargeter:
                 self._transfer = Transfer(at_level(self._skeleton, self._loa))
         pose = Pose(float(observation.time_s), self._skeleton, translation_m, rotations, contacts, seen, expressions)
         return pose if self._transfer is None else self._transfer.step(pose)
+
+
+def sensor_position_m(retargeter: Retargeter) -> Floats:
+    """On its performer's own stage, after a step."""
+    assert retargeter._tracker is not None
+    return np.array(structured_to_unstructured(retargeter._tracker.rigs["stage"]["sensor_position"])[0])
 
 
 def is_compiled(*, hands_and_face: bool = False) -> bool:

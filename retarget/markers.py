@@ -29,7 +29,7 @@ class MarkerPlan(NamedTuple):
 # The left side's markers that every sensor's table begins with. The right side's are `SIDE_MARKERS` further on.
 SHOULDER, ELBOW, WRIST, HIP, KNEE, ANKLE, BALL_OF_FOOT, HEEL = range(8)
 SIDE_MARKERS = 8
-MOST_MARKERS = 40
+MAX_MARKERS = 40
 
 _CORE = (
     MarkerPlan("l_shoulder", "l_shoulder"),

@@ -26,7 +26,7 @@ from retarget.vectors import (
 )
 
 _WRIST_TWIST_SHARE = 0.5  # A skin wrings if the elbow or the wrist takes all of the forearm's twist.
-_MOST_TOE_BEND_RAD = 1.1
+_MAX_TOE_BEND_RAD = 1.1
 
 
 @kernel
@@ -71,7 +71,7 @@ def write_pose(rig: Rig, translation_m: Floats, rotations: Floats) -> None:
         ball = rig.markers[BALL_OF_FOOT + side * SIDE_MARKERS]
         room = clamp((ball.position.y - ball.floor_height_m) / (TOE_LENGTH_M * rig.size), 0.0, 1.0)
         slope = clamp(-rotate(rig.links[ball.link].turn, FORWARD).y, 0.0, 1.0)
-        half = clamp(math.asin(slope) - math.asin(room), 0.0, _MOST_TOE_BEND_RAD) / 2
+        half = clamp(math.asin(slope) - math.asin(room), 0.0, _MAX_TOE_BEND_RAD) / 2
         store_turn(rotations, BALL_JOINTS[side], Quat(-math.sin(half), 0.0, 0.0, math.cos(half)))
     translation_m[0], translation_m[2] = rig.shown_position.x, rig.shown_position.z
     translation_m[1] = rig.shown_position.y - rig.standing_height_m

@@ -82,7 +82,7 @@ def read_hand(
     put_turn(link.aim, compose(turn_value(rig.stage.sensor_turn), palm))
     link.aim_weight, link.aim_age_s = 1 / _PALM_RAD**2, 0.0
     link.aim_trust = trust = _within(hand.metres_per_pixel, _NEAR_M_PER_PIXEL, _FAR_M_PER_PIXEL)
-    if in_picture and rig.hip_centered and trust > 0:
+    if in_picture and rig.is_hip_centered and trust > 0:
         wrist_depth_m = body[rows[0], 2] - seen[_WRIST, 2]
         for row, own_row in (rows[0], _WRIST), (rows[1], _INDEX), (rows[2], _PINKY):
             for column, closer in (

@@ -112,5 +112,5 @@ def follow_fit(rig: Rig) -> None:
             put(
                 marker.misfit,
                 marker.misfit
-                + (miss - marker.misfit) * (1.0 if rig.links[marker.link].is_fresh and rig.hip_centered else heed),
+                + (miss - marker.misfit) * (1.0 if rig.links[marker.link].is_fresh and rig.is_hip_centered else heed),
             )

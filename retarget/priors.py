@@ -20,7 +20,7 @@ _FRESH_WEIGHT = 2.0
 def is_root_held(rig: Rig) -> bool:
     """Without hips there is nothing to move it by. Without legs, one camera's distance only wanders."""
     thighs_s = min(rig.links[THIGH].unseen_s, rig.links[THIGH + SIDE_STEP].unseen_s)
-    return rig.links[ROOT].unseen_s > HIDDEN_AFTER_S or (rig.hip_centered and thighs_s > HIDDEN_AFTER_S)
+    return rig.links[ROOT].unseen_s > HIDDEN_AFTER_S or (rig.is_hip_centered and thighs_s > HIDDEN_AFTER_S)
 
 
 @kernel
@@ -33,7 +33,7 @@ def _settling(unseen_s: float, step_s: float) -> float:
 def set_priors(rig: Rig) -> None:
     """An angle stays near its rest and near its last value. A hidden part is led to rest, and a hidden root is held."""
     step_s, root = rig.step_s, rig.links[ROOT]
-    rig.unknowns[SLIDE].weight = _LOOSE_WEIGHT if rig.hip_centered else 1e12
+    rig.unknowns[SLIDE].weight = _LOOSE_WEIGHT if rig.is_hip_centered else 1e12
     is_held = is_root_held(rig) and not (root.is_fresh and rig.lost_s > HIDDEN_AFTER_S)
     for axis in range(3):
         travel = rig.unknowns[TRAVEL + axis]

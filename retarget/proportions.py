@@ -27,7 +27,7 @@ _MEMORY_FRAMES = 1800.0  # Old frames fade, so that a new performer is learned t
 _PRIOR_SPREAD_M = 0.02  # How far a person's bone is from the standard one of their size.
 _ASYMMETRY_M = 0.02  # Jitter that would make the two sides count equally for each other.
 _NOTICEABLE_M = 0.0005
-_MOST_OFFSET_M = Vec(0.0, 0.12, 0.06)
+_MAX_OFFSET_M = Vec(0.0, 0.12, 0.06)
 
 
 @kernel
@@ -41,12 +41,12 @@ def seen_length_m(rig: Rig, span: Length) -> float:
     for end in range(4):
         marker, share = rig.markers[span.ends[end]], 0.5 if end < 2 else -0.5
         if marker.confidence < SURE or (
-            rig.hip_centered and is_root_held(rig)
+            rig.is_hip_centered and is_root_held(rig)
         ):  # A held body misses for other reasons.
             return math.nan
         seen, fitted = seen + marker.seen.position * share, fitted + marker.position * share
         missed = missed + scaled_along(value(marker.misfit), value(marker.seen.ray), share, 0.0)
-    return span.value_m + rig.tuning.picture_gain * dot(missed, unit(fitted)) if rig.hip_centered else length(seen)
+    return span.value_m + rig.tuning.picture_gain * dot(missed, unit(fitted)) if rig.is_hip_centered else length(seen)
 
 
 @kernel
@@ -60,14 +60,14 @@ def learn_lengths(rig: Rig) -> None:
             weight = 1 / (1 + (miss_m / (0.02 + 4 * rig.jitter_m)) ** 2)
             if index == TORSO_LENGTH and miss_m < 0:
                 weight *= 0.4  # A back that bends is shorter from end to end.
-            if not rig.hip_centered:  # Jitter across a bone makes it seem longer.
+            if not rig.is_hip_centered:  # Jitter across a bone makes it seem longer.
                 sample_m -= rig.jitter_m**2 * (2 + rig.tuning.jitter_along_ratio**2) / (1.5 * span.standard_m)
             keep = 1 - weight / _MEMORY_FRAMES
             span.total_m, span.count = keep * span.total_m + weight * sample_m, keep * span.count + weight
         seen_m, standard_m = seen_m + span.total_m, standard_m + span.count * span.standard_m
     size = seen_m / standard_m if standard_m > 0 else 1.0
-    kinship = 1.0 if rig.hip_centered else min((rig.jitter_m / _ASYMMETRY_M) ** 2, 1.0)
-    unit_size = 1 / size if rig.hip_centered else 1.0  # One camera cannot tell a tall person from a near one.
+    kinship = 1.0 if rig.is_hip_centered else min((rig.jitter_m / _ASYMMETRY_M) ** 2, 1.0)
+    unit_size = 1 / size if rig.is_hip_centered else 1.0  # One camera cannot tell a tall person from a near one.
     for index in range(LENGTH_COUNT):
         span = rig.lengths[index]
         other = rig.lengths[(index + SIDE_LENGTHS) % (2 * SIDE_LENGTHS) if index < HIP_WIDTH else index]
@@ -77,7 +77,7 @@ def learn_lengths(rig: Rig) -> None:
             size * span.standard_m,
         )
         prior = (
-            20 + rig.tuning.picture_prior * count if rig.hip_centered else (rig.jitter_m / _PRIOR_SPREAD_M) ** 2 + 1e-3
+            20 + rig.tuning.picture_prior * count if rig.is_hip_centered else (rig.jitter_m / _PRIOR_SPREAD_M) ** 2 + 1e-3
         )
         prior += 0.2 * max(rig.lengths[SHOULDER_WIDTH].count / 2 - count, 0.0)  # What is seldom seen is badly seen.
         mean_m = unit_size * clamp((total_m + prior * usual_m) / (count + prior), 0.55 * usual_m, 1.6 * usual_m)
@@ -96,8 +96,8 @@ def learn_offsets(rig: Rig) -> None:
         if marker.confidence >= SURE and marker.learns.y > 0:
             miss = rotate(inverse(turn_value(rig.links[marker.link].turn)), marker.seen.position - marker.position)
             old = value(marker.learned_offset)
-            y = clamp(old.y + gain * miss.y, -_MOST_OFFSET_M.y, _MOST_OFFSET_M.y)
-            z = clamp(old.z + gain * miss.z * marker.learns.z * is_upright, -_MOST_OFFSET_M.z, _MOST_OFFSET_M.z)
+            y = clamp(old.y + gain * miss.y, -_MAX_OFFSET_M.y, _MAX_OFFSET_M.y)
+            z = clamp(old.z + gain * miss.z * marker.learns.z * is_upright, -_MAX_OFFSET_M.z, _MAX_OFFSET_M.z)
             put(marker.offset, marker.offset + (Vec(0.0, y, z) - old))
             put(marker.learned_offset, Vec(0.0, y, z))
     for side in range(2):

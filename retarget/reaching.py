@@ -44,7 +44,7 @@ _HAND_M, _HEAD_M = 0.17, 0.1  # A hand's length and a head's radius.
 _FOOT = Vec(0.0, -0.065, 0.16)  # From the ankle to the ball, for a skeleton that has no ball.
 _STEP_HEIGHT = 0.08  # A foot this low follows its footprint wholly,
 _KICK_HEIGHT = 0.4  # and one this high not at all.
-_MOST_CROUCH = 0.08  # How far the hips may sink or rise to suit the feet.
+_MAX_CROUCH = 0.08  # How far the hips may sink or rise to suit the feet.
 
 
 @kernel
@@ -82,7 +82,7 @@ def keep_footprints(
     our_l, our_r = figure[ours.legs[0, HIP]], figure[ours.legs[1, HIP]]
     their_rest, our_rest = (their_l.center + their_r.center) * 0.5, (our_l.center + our_r.center) * 0.5
     hips = our_rest + origin + ((their_l.position + their_r.position) * 0.5 - their_rest) * scale
-    shift, most_m = hips - (our_l.position + our_r.position) * 0.5, _MOST_CROUCH * leg_m
+    shift, most_m = hips - (our_l.position + our_r.position) * 0.5, _MAX_CROUCH * leg_m
     crouch_m, support = -most_m, 0.0
     for solving in (False, True):
         for side in range(2):

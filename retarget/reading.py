@@ -60,7 +60,7 @@ def read_points(rig: Rig, points: Floats, lens: Lens) -> None:
     In a picture a point is on its ray, at the depth that the 3D point has relative to the hips. How far the hips are
     is left to the fit.
     """
-    stage, in_picture = rig.stage, rig.hip_centered and lens[2] > 0
+    stage, in_picture = rig.stage, rig.is_hip_centered and lens[2] > 0
     left, right = rig.markers[HIP].point, rig.markers[HIP + SIDE_MARKERS].point
     hips_u, hips_v = (points[left, 4] + points[right, 4]) / 2, (points[left, 5] + points[right, 5]) / 2
     if not abs(hips_u + hips_v) < math.inf:
@@ -87,7 +87,7 @@ def read_points(rig: Rig, points: Floats, lens: Lens) -> None:
             upright_m = place.x * slope.x + place.y * slope.y
             depth_m = upright_m + marker.depth_gain * (place.z - upright_m)
             place = ray * (max(rig.distance_m - depth_m, 0.05) / max(dot(ray, to_hips), 0.2))
-        elif rig.hip_centered:
+        elif rig.is_hip_centered:
             place = place - Vec(0.0, 0.0, rig.distance_m)
         marker.guessed_s = marker.guessed_s + rig.step_s if confidence <= GUESSED else 0.0
         marker.steady_s = steady_s + rig.step_s if confidence > GUESSED else 0.0
@@ -123,7 +123,7 @@ def measure_jitter(rig: Rig) -> None:
         put(past[1], value(past[0]))
         put(past[0], now)
     sample_m = product ** (1 / count) / _THIRD_DIFFERENCE_PER_JITTER if count else 0.0
-    if not rig.hip_centered:
+    if not rig.is_hip_centered:
         stretch_m, count = 0.0, 0
         for index in range(HIP_WIDTH):
             miss_m = abs(seen_length_m(rig, rig.lengths[index]) - rig.lengths[index].value_m)

@@ -113,7 +113,7 @@ def recover(rig: Rig) -> bool:
         is_missed = False
         for marker in rig.markers[hinge], end:
             miss = scaled_along(
-                marker.seen.position - marker.position, value(marker.seen.ray), 1.0, 0.0 if rig.hip_centered else 1.0
+                marker.seen.position - marker.position, value(marker.seen.ray), 1.0, 0.0 if rig.is_hip_centered else 1.0
             )
             is_missed = is_missed or (
                 marker.confidence > 0.5 and length(miss) > _STUCK_M + rig.step_s * length(marker.velocity)

@@ -9,7 +9,7 @@ from typing import Annotated
 from humanoid.arrays import Floats
 from humanoid.skeleton import standard_skeleton
 from retarget.anatomy import LENGTH_COUNT, LINK_COUNT
-from retarget.markers import MOST_MARKERS
+from retarget.markers import MAX_MARKERS
 from retarget.tuning import Tuning
 from retarget.vectors import Quat, Vec
 
@@ -191,11 +191,11 @@ class Stage:
 
 class Rig:
     tuning: Tuning
-    hip_centered: bool
+    is_hip_centered: bool
     sees_backs: bool
     unknowns: Annotated[list[Unknown], UNKNOWN_COUNT]
     links: Annotated[list[Link], LINK_COUNT]
-    markers: Annotated[list[Marker], MOST_MARKERS]
+    markers: Annotated[list[Marker], MAX_MARKERS]
     marker_count: int
     feet: Annotated[list[Foot], 2]
     stage: Stage

@@ -58,7 +58,7 @@ def _floor_error_m(rig: Rig) -> float:
         foot = rig.feet[side]
         if foot.is_seen:
             sole_m = foot.recent.y - rig.markers[BALL_OF_FOOT + side * SIDE_MARKERS].floor_height_m
-            sole_m -= _unfitted_drop_m(rig, side) if rig.hip_centered else 0.0
+            sole_m -= _unfitted_drop_m(rig, side) if rig.is_hip_centered else 0.0
             if foot.planted and is_planted:
                 height_m = (height_m + sole_m) / 2 if abs(height_m - sole_m) < 0.05 else min(height_m, sole_m)
             elif foot.planted or not is_planted:

@@ -34,7 +34,7 @@ def _swap_sides(rig: Rig, only_legs: bool) -> None:
 @kernel
 def _depth_discount(rig: Rig) -> float:
     """A camera's depths are too poor to count in full."""
-    return 0.4 if rig.hip_centered else 1.0
+    return 0.4 if rig.is_hip_centered else 1.0
 
 
 @kernel
@@ -43,7 +43,7 @@ def undo_swaps(rig: Rig) -> bool:
     hips = (rig.markers[HIP].expected + rig.markers[HIP + SIDE_MARKERS].expected) * 0.5
     plain = swapped = plain_legs = swapped_legs = mirrored = both = turned = 0.0
     count, discount = 0, _depth_discount(rig)
-    ahead = unit(hips - rig.stage.sensor_position) if rig.hip_centered else rotate(rig.stage.sensor_turn, FORWARD)
+    ahead = unit(hips - rig.stage.sensor_position) if rig.is_hip_centered else rotate(rig.stage.sensor_turn, FORWARD)
     for index in range(2 * SIDE_MARKERS):
         marker, other = rig.markers[index], rig.markers[rig.markers[index].opposite]
         if min(marker.confidence, other.confidence) < 0.5 or max(marker.unseen_s, other.unseen_s) > HIDDEN_AFTER_S:

@@ -1,5 +1,6 @@
 """Solve a take that is all there, in linear time and bounded working memory."""
 
+from humanoid.skeleton import check_loa
 import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -26,13 +27,15 @@ from retarget.transfer import Transfer
 _WINDOW_FRAMES, _OVERLAP_FRAMES = 900, 60
 
 
-def solve_take(
+def solve(
     observations: Iterable[Observation], *, causal: bool = False, figure: Skeleton | None = None, loa: int = DEFAULT_LOA
 ) -> Motion:
-    """One frame for each observation whose time is later than all before it.
+    """One person's whole performance, with a frame for each observation whose time is later than all before it.
 
+    It is on `figure` if one is given, or else on the performer's proportions at the level of articulation `loa`.
     With `causal`, each frame is what the live solver gives once it knows the performer's lengths.
     """
+    check_loa(loa)
     return on_figure(solve_performance(observations, causal=causal).motion, figure, loa)
 
 

@@ -22,7 +22,7 @@ _LAG_SPREAD_S = 0.05
 _NOISE_PX = 0.5
 _OUTLIER_PX = 1.5  # Beyond this, Cauchy's loss discounts a corner.
 _NUDGE = 1e-6
-_MOST_STEPS = 60
+_MAX_STEPS = 60
 
 
 class Corners(NamedTuple):
@@ -57,7 +57,7 @@ def adjust(cameras: list[CalibratedCamera], is_known: list[bool], poses: Floats,
 
     unknowns, damping = np.r_[start.ravel(), poses.ravel()], 1e-4
     least = cost(unknowns)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         misses = problem.misses(unknowns)
         slopes = problem.slopes(unknowns, misses)[:, free]
         weighted = slopes.T @ sparse.diags_array(np.repeat(1 / (1 + np.sum(misses**2, axis=1) / _OUTLIER_PX**2), 2))

@@ -16,8 +16,8 @@ from humanoid.errors import HanimLiveError
 
 Tables = list[tuple[str, dict[str, Any]]]  # Each camera's name and table.
 
-MOST_BYTES = 64 << 20  # Older Caliscope keeps every corner that it saw in the same file.
-MOST_CAMERAS = 256
+MAX_BYTES = 64 << 20  # Older Caliscope keeps every corner that it saw in the same file.
+MAX_CAMERAS = 256
 METERS_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 WIDEST_RIG_M = 50.0  # And, in millimetres, the narrowest.
 LEAST_GAP_M = 0.001
@@ -55,8 +55,8 @@ def read_toml(path: Path, kind: str) -> dict[str, Any]:
 def _content(path: Path, kind: str) -> bytes:
     if not path.is_file():
         raise HanimLiveError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Name {kind}.")
-    if path.stat().st_size > MOST_BYTES:
-        raise HanimLiveError(f"{path} is over {MOST_BYTES >> 20} MB. Name {kind}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise HanimLiveError(f"{path} is over {MAX_BYTES >> 20} MB. Name {kind}.")
     return path.read_bytes()
 
 
@@ -82,8 +82,8 @@ def _tables(path: Path) -> tuple[Tables, str | None]:
         unit = str(metadata.get("units", "")).lower() if isinstance(metadata, dict) else ""
         if unit and unit not in METERS_PER_UNIT:
             raise HanimLiveError(f"'{unit}' in {path} is not a unit. Choose {', '.join(METERS_PER_UNIT)}.")
-    if not 1 <= len(tables) <= MOST_CAMERAS:
-        raise HanimLiveError(f"{path} has {len(tables)} cameras in use, not 1 to {MOST_CAMERAS}. Name {kind}.")
+    if not 1 <= len(tables) <= MAX_CAMERAS:
+        raise HanimLiveError(f"{path} has {len(tables)} cameras in use, not 1 to {MAX_CAMERAS}. Name {kind}.")
     return tables, unit or None
 
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from humanoid.arrays import Floats
 
-MOST_COEFFICIENTS = 12  # k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4
+MAX_COEFFICIENTS = 12  # k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4
 
-_MOST_STEPS = 20
+_MAX_STEPS = 20
 _NUDGE = 1e-7
 _CLOSE_ENOUGH = 1e-9  # Focal lengths: a few millionths of a pixel.
 
@@ -37,7 +37,7 @@ def off_plane(points: Floats, distortion: Floats, is_fisheye: bool) -> Floats:
 
 
 def _bent(points: Floats, distortion: Floats) -> Floats:
-    k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4 = [*distortion, *[0.0] * MOST_COEFFICIENTS][:MOST_COEFFICIENTS]
+    k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4 = [*distortion, *[0.0] * MAX_COEFFICIENTS][:MAX_COEFFICIENTS]
     x, y = points.T
     r2 = x * x + y * y
     radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
@@ -57,7 +57,7 @@ def _inverse(bend: Callable[[Floats], Floats], targets: Floats) -> Floats:
     """Newton's method, from the targets themselves."""
     guess, nudges = targets.copy(), _NUDGE * np.array([[[0, 0]], [[1, 0]], [[0, 1]]])
     with np.errstate(all="ignore"):
-        for _ in range(_MOST_STEPS):
+        for _ in range(_MAX_STEPS):
             here, right, down = bend((guess + nudges).reshape(-1, 2)).reshape(3, -1, 2)
             (a, c), (b, d), (x, y) = (right - here).T / _NUDGE, (down - here).T / _NUDGE, (targets - here).T
             miss, determinant = np.hypot(x, y), a * d - b * c

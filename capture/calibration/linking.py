@@ -14,7 +14,7 @@ from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 
 LEAST_SHARED = 5
-MOST_MISFIT = 0.3  # Of the board's travel. Rough lenses leave about a tenth.
+MAX_MISFIT = 0.3  # Of the board's travel. Rough lenses leave about a tenth.
 STILL_M = 0.01
 _COMPARED_SIGHTINGS = 300
 
@@ -75,7 +75,7 @@ def _link(a: View, b: View, most_offset_s: float) -> _Link | None:
         rotation, translation_m = rigid_fit(ours_m.reshape(-1, 3), theirs_m.reshape(-1, 3))
         miss_m = np.linalg.norm(ours_m @ rotation.T + translation_m - theirs_m, axis=2).mean()
         misfit = miss_m / max(np.linalg.norm(ours_m - ours_m.mean(axis=0), axis=2).mean(), 1e-6)
-        if misfit > MOST_MISFIT and most_offset_s > 0 and not is_still:
+        if misfit > MAX_MISFIT and most_offset_s > 0 and not is_still:
             return None
         # A few moments fit by chance more easily than many.
         return _Link(float(misfit / is_shared.sum()), Placement(rotation, translation_m, offset_s))

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 from lxml import etree
 
-from capture.calibration.tables import MOST_NUMBER
+from capture.calibration.tables import MAX_NUMBER
 
 SUBPIXELS = 64
-MOST_BYTES = 4 << 20  # A camera takes one kilobyte.
+MAX_BYTES = 4 << 20  # A camera takes one kilobyte.
 _TURN_OVER = np.diag([1.0, -1.0, -1.0])  # A Qualisys camera has +Y up, and looks along -Z.
 
 
 def camera_tables(content: bytes) -> dict[str, dict[str, Any]]:
     """By serial number, in metres. Raises ValueError."""
-    if len(content) > MOST_BYTES:
-        raise ValueError(f"it is over {MOST_BYTES >> 20} MB")
+    if len(content) > MAX_BYTES:
+        raise ValueError(f"it is over {MAX_BYTES >> 20} MB")
     try:
         root = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
     except etree.XMLSyntaxError as error:
@@ -32,7 +32,7 @@ def _table(camera: etree._Element) -> dict[str, Any]:
             values = [float("" if element is None else element.get(name, "")) for name in names]
         except ValueError:
             values = [np.nan]
-        if not (np.abs(values) < MOST_NUMBER).all():
+        if not (np.abs(values) < MAX_NUMBER).all():
             raise ValueError(f"camera {camera.get('serial')} lacks a number in <{tag}>")
         return values
 

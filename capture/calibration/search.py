@@ -20,7 +20,7 @@ with loading_native_libraries():
 USUAL_DICTIONARIES = ("DICT_4X4_1000", "DICT_5X5_1000", "DICT_6X6_1000")
 RARE_DICTIONARIES = ("DICT_7X7_1000", "DICT_ARUCO_ORIGINAL", "DICT_APRILTAG_36h11", "DICT_ARUCO_MIP_36h12")
 LEAST_MARKERS = 6  # Four fit any layout.
-MOST_MISFIT_SQUARES = 0.1
+MAX_MISFIT_SQUARES = 0.1
 
 
 class BoardSearch:
@@ -40,7 +40,7 @@ class BoardSearch:
                 if len(outlines) >= LEAST_MARKERS:
                     layouts = _layouts(guess, np.array(outlines, float).reshape(-1, 4, 2), numbers.ravel().astype(int))
                     misfit, board = min(layouts, key=lambda layout: layout[0], default=(np.inf, guess))
-                    if misfit < MOST_MISFIT_SQUARES and CornerFinder(board).find(picture):
+                    if misfit < MAX_MISFIT_SQUARES and CornerFinder(board).find(picture):
                         return board
         return None
 

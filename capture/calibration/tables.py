@@ -6,14 +6,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from capture.calibration.camera import CalibratedCamera
-from capture.calibration.lens import MOST_COEFFICIENTS
+from capture.calibration.lens import MAX_COEFFICIENTS
 from humanoid.arrays import Floats
 
 SIDES_PX = (16, 65_536)
 FOCAL_LENGTHS = (0.1, 100.0)  # In long sides of the picture: from a fisheye to a telescope.
-MOST_PIXEL_ASPECT = 2.5  # Anamorphic video reaches 2.
+MAX_PIXEL_ASPECT = 2.5  # Anamorphic video reaches 2.
 ROTATION_TOLERANCE = 0.01  # A matrix may have been typed with three decimals.
-MOST_NUMBER = 1e9
+MAX_NUMBER = 1e9
 
 
 class BadCameraError(Exception):
@@ -48,7 +48,7 @@ def _numbers(table: dict[str, Any], key: str, *counts: int) -> Floats:
         numbers = np.array(value, dtype=float).ravel()
     except (TypeError, ValueError, OverflowError):
         numbers = np.empty(0)
-    if len(numbers) not in counts or not np.all(np.abs(numbers) < MOST_NUMBER):
+    if len(numbers) not in counts or not np.all(np.abs(numbers) < MAX_NUMBER):
         raise BadCameraError(f"needs {' or '.join(map(str, counts))} finite numbers for '{key}'")
     return numbers
 
@@ -59,7 +59,7 @@ def _matrix(table: dict[str, Any], size: Floats) -> Floats:
         raise BadCameraError("has a 'matrix' that is not [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
     short, long = sorted(np.diag(matrix)[:2] / size.max())
     is_skewed = abs(matrix[0, 1]) > matrix[0, 0]
-    if short < FOCAL_LENGTHS[0] or long > min(FOCAL_LENGTHS[1], short * MOST_PIXEL_ASPECT) or is_skewed:
+    if short < FOCAL_LENGTHS[0] or long > min(FOCAL_LENGTHS[1], short * MAX_PIXEL_ASPECT) or is_skewed:
         raise BadCameraError(f"has focal lengths of {matrix[0, 0]:g} and {matrix[1, 1]:g} pixels")
     if np.any(np.abs(matrix[:2, 2] / size - 0.5) > 1):  # A crop can leave the centre a little outside.
         raise BadCameraError(f"has its centre at ({matrix[0, 2]:g}, {matrix[1, 2]:g}), far outside its picture")
@@ -67,7 +67,7 @@ def _matrix(table: dict[str, Any], size: Floats) -> Floats:
 
 
 def _distortion(table: dict[str, Any], is_fisheye: bool) -> Floats:
-    distortion, most = _numbers(table, "distortions", 4, 5, 8, 12, 14), 4 if is_fisheye else MOST_COEFFICIENTS
+    distortion, most = _numbers(table, "distortions", 4, 5, 8, 12, 14), 4 if is_fisheye else MAX_COEFFICIENTS
     if distortion[most:].any():
         raise BadCameraError(f"has {len(distortion)} 'distortions', where this kind of lens takes up to {most}")
     return distortion[:most]

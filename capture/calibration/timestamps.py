@@ -10,7 +10,7 @@ import numpy as np
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 
-MOST_BYTES = 256 << 20  # Two hours of sixteen cameras at 60 Hz.
+MAX_BYTES = 256 << 20  # Two hours of sixteen cameras at 60 Hz.
 LATEST_S = 1e11  # Unix time is far below this.
 _FILE_NAMES = ("timestamps.csv", "frame_time_history.csv")  # The second is the older.
 _CURE = "Mend it, or move it away to have the videos timed by the board's motion."
@@ -22,8 +22,8 @@ def recorded_times_s(videos: list[Path]) -> list[Floats] | None:
     path = next((folder / name for name in _FILE_NAMES if (folder / name).is_file()), None)
     if path is None or not all(names) or any(video.parent != folder for video in videos):
         return None
-    if path.stat().st_size > MOST_BYTES:
-        raise HanimLiveError(f"{path} is over {MOST_BYTES >> 20} MB. {_CURE}")
+    if path.stat().st_size > MAX_BYTES:
+        raise HanimLiveError(f"{path} is over {MAX_BYTES >> 20} MB. {_CURE}")
     times_s: dict[float, list[float]] = {int(name[1]): [] for name in names if name}
     for camera, time_s in _rows(path):
         times_s.get(camera, []).append(time_s)

@@ -6,7 +6,7 @@ import numpy as np
 
 from humanoid.arrays import Bools, Floats, Ints
 
-MOST_GAP_FRAMES = 1.6  # Between sightings that are interpolated.
+MAX_GAP_FRAMES = 1.6  # Between sightings that are interpolated.
 SAME_MOMENT_S = 0.01
 
 
@@ -25,7 +25,7 @@ class Track:
         before = np.maximum(after - 1, 0)
         since_s, until_s = times_s - self.times_s[before], self.times_s[after] - times_s
         gap_s, shape = since_s + until_s, (-1,) + (1,) * (values.ndim - 1)
-        is_between = (gap_s > 0) & (gap_s < MOST_GAP_FRAMES * self.frame_s) & (until_s >= 0)
+        is_between = (gap_s > 0) & (gap_s < MAX_GAP_FRAMES * self.frame_s) & (until_s >= 0)
         rate = (values[after] - values[before]) / np.where(is_between, gap_s, np.nan).reshape(shape)
         is_near = np.minimum(np.abs(since_s), np.abs(until_s)) < SAME_MOMENT_S
         nearest = np.where(is_near.reshape(shape), values[np.where(since_s < until_s, before, after)], np.nan)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from capture.kinect import BadContentError
+from capture.errors import BadContentError
 from capture.markers import c3d_file, trc_file
 from capture.markers.centers import Body, add_centers
 from capture.markers.labels import understand
@@ -17,7 +17,7 @@ from humanoid.layouts import MARKERS, VIEWPOINT_M
 from humanoid.observation import Observation
 
 _FORMATS = c3d_file, trc_file
-_MOST_OF_A_SUBJECT = 150
+_MAX_OF_A_SUBJECT = 150
 _FARTHEST = 1e6  # Writers mark a gap with zeros, or with a huge number.
 _TRUNK = "l_hip", "r_hip", "l_shoulder", "r_shoulder"
 
@@ -59,7 +59,7 @@ def _subjects(recording: Recording) -> list[Tracks]:
     for label, track in zip(understand(recording.labels), recording.points.swapaxes(0, 1), strict=True):
         reach = np.abs(track).sum(axis=1, keepdims=True)
         is_seen = (reach > 0) & (reach < _FARTHEST)
-        if label and is_seen.any() and len(tracks := subjects.setdefault(label.subject, {})) < _MOST_OF_A_SUBJECT:
+        if label and is_seen.any() and len(tracks := subjects.setdefault(label.subject, {})) < _MAX_OF_A_SUBJECT:
             name = label.name
             while ":" in name and name in tracks:  # Labels that were cut to four letters are alike in a cluster.
                 name += "+"

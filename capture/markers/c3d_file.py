@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from capture.kinect import BadContentError
+from capture.errors import BadContentError
 from capture.markers.recording import Recording, check_size
 
 _KEY = 0x50

@@ -1,5 +1,6 @@
 """From markers on the skin to the centres of joints. Of several recipes, the best that the set allows wins."""
 
+from humanoid.rotations import unit
 import numpy as np
 
 from capture.markers.recording import Tracks
@@ -48,10 +49,6 @@ class Body(dict[str, Floats]):
         words = (f"{segment}:", *_SEGMENT_SITES[segment])
         own = [track for name, track in self.items() if name.startswith(f"{side}_") and any(w in name for w in words)]
         return np.stack([*own, self.nothing], axis=1)
-
-
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(_length(vectors), 1e-12), float)
 
 
 def best(*recipes: Floats) -> Floats:

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from capture.kinect import BadContentError
+from capture.errors import BadContentError
 from humanoid.arrays import Floats
 
-MOST_SAMPLES = 30_000_000  # Frames times markers: an hour of 60 markers at 120 Hz is 26 million.
-MOST_MARKERS = 2000
+MAX_SAMPLES = 30_000_000  # Frames times markers: an hour of 60 markers at 120 Hz is 26 million.
+MAX_MARKERS = 2000
 
 Tracks = dict[str, Floats]  # For each name of `labels`, (frames, 3), with NaN in gaps.
 
@@ -19,5 +19,5 @@ class Recording(NamedTuple):
 
 
 def check_size(frames: int, markers: int) -> None:
-    if markers > MOST_MARKERS or frames * markers > MOST_SAMPLES:
-        raise BadContentError(f"it has over {MOST_MARKERS} markers or {MOST_SAMPLES:,} samples, so it must be split")
+    if markers > MAX_MARKERS or frames * markers > MAX_SAMPLES:
+        raise BadContentError(f"it has over {MAX_MARKERS} markers or {MAX_SAMPLES:,} samples, so it must be split")

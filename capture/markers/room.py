@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from capture.kinect import BadContentError
-from capture.markers.centers import TRUNK_M, Body, best, unit
+from capture.errors import BadContentError
+from capture.markers.centers import TRUNK_M, Body, best
+from humanoid.rotations import unit
 from capture.markers.recording import Tracks
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS

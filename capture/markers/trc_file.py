@@ -1,5 +1,6 @@
 """TRC, the marker table of Motion Analysis and OpenSim."""
 
+from capture.text_lines import cells_of
 import csv
 import re
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from capture.kinect import BadContentError
+from capture.errors import BadContentError
 from capture.markers.recording import Recording, check_size
 from capture.text_lines import numbered_lines
 from humanoid.arrays import Floats
@@ -33,7 +34,7 @@ def read(file: BinaryIO) -> Recording:
     else:
         raise BadContentError("it has no line that starts with Frame# and Time")
     separator = next((mark for mark in "\t;|," if mark in line), found[1])
-    labels = [cell for cell in _cells(line, separator)[2:] if cell]
+    labels = [cell for cell in cells_of(line, separator)[2:] if cell]
     rows = []
     for row in _rows(lines, separator, 2 + 3 * len(labels)):
         rows.append(row)
@@ -44,18 +45,9 @@ def read(file: BinaryIO) -> Recording:
     return Recording(labels, _times_s(table), table[:, 2:].reshape(len(table), -1, 3), unit[1] if unit else "")
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return line.split()
-    try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
-    except csv.Error as error:
-        raise BadContentError(f"a line is not a row of a table ({error})") from None
-
-
 def _rows(lines: Iterator[tuple[int, str]], separator: str, width: int) -> Iterator[Floats]:
     for number, line in lines:
-        cells = [cell.lower() for cell in _cells(line, separator)]
+        cells = [cell.lower() for cell in cells_of(line, separator)]
         filled = [cell for cell in cells if cell]
         if not filled or re.fullmatch(r"x\d*", filled[0]):  # The row of X1, Y1, Z1.
             continue

@@ -14,8 +14,8 @@ from humanoid.errors import HanimLiveError
 from humanoid.layouts import TRIANGULATED, VIEWPOINT_M
 from humanoid.observation import GUESSED, Observation
 
-MOST_OFFSET_S = 10.0
-MOST_FRAMES = 2_000_000
+MAX_OFFSET_S = 10.0
+MAX_FRAMES = 2_000_000
 _BATCH_FRAMES = 200
 _SURE_LOOSENESS = 4.0  # Up to this, a point has full confidence: half of the cameras, at a fair angle.
 _ONE_VIEW = 0.5  # The confidence of a point whose depth is one tracker's guess.
@@ -90,13 +90,13 @@ def synchronised(views: Sequence[View], say: Callable[[str], None]) -> list[View
             say(f"Camera {view.camera.name} never sees anybody, and is left out.")
     if len(views := [view for view in views if view.sights.weights.any()]) < 2:
         raise HanimLiveError("Fewer than two cameras see anybody. Convert the one that does without --cameras.")
-    delays = delays_s(views, MOST_OFFSET_S)
+    delays = delays_s(views, MAX_OFFSET_S)
     kept, notes = agreeing([view.delayed(delay_s) for view, delay_s in zip(views, delays, strict=True)])
     for note in notes:
         say(note)
     if notes:
         views = [views[view] for view in kept]
-        delays = delays_s(views, MOST_OFFSET_S)
+        delays = delays_s(views, MAX_OFFSET_S)
     starts = ", ".join(f"{view.camera.name} {delay_s:+.3f} s" for view, delay_s in zip(views, delays, strict=True))
     say(f"The cameras started at {starts}.")
     return [view.delayed(delay_s) for view, delay_s in zip(views, delays, strict=True)]
@@ -107,8 +107,8 @@ def shared_times_s(views: Sequence[View]) -> Floats:
     start_s, end_s = sorted(view.times_s[0] for view in views)[1], sorted(view.times_s[-1] for view in views)[-2]
     own_s = views[0].times_s
     step_s = float(np.median(np.diff(own_s))) if len(own_s) > 1 else 1.0
-    if not 0 <= end_s - start_s + step_s < MOST_FRAMES * step_s:
-        raise HanimLiveError(f"The recordings share no time, or over {MOST_FRAMES:,} frames. Cut them to one take.")
+    if not 0 <= end_s - start_s + step_s < MAX_FRAMES * step_s:
+        raise HanimLiveError(f"The recordings share no time, or over {MAX_FRAMES:,} frames. Cut them to one take.")
     earlier_s = np.arange(own_s[0] - step_s, start_s - step_s / 2, -step_s)[::-1]
     times_s: Floats = np.concatenate([earlier_s, own_s, np.arange(own_s[-1] + step_s, end_s + step_s / 2, step_s)])
     return np.compress((times_s >= start_s - step_s / 2) & (times_s <= end_s + step_s / 2), times_s)

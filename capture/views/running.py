@@ -16,7 +16,7 @@ from humanoid.errors import HanimLiveError
 from humanoid.observation import Observation
 
 MEMORY_S = 8.0  # What a review looks at.
-MOST_LAG_S = 0.5  # Of one camera's pictures behind another's.
+MAX_LAG_S = 0.5  # Of one camera's pictures behind another's.
 _CLEARLY_BETTER = 0.9
 _LEAST_STEP = 0.8  # Of the quickest camera's.
 
@@ -62,13 +62,13 @@ def reviewed(memory: list[list[View]], last: Review) -> Review:
     if len(views) < 2:
         return last
     as_they_were = [view.delayed(last.delays_s[number]) for number, view in views.items()]
-    changes_s = delays_s(as_they_were, MOST_LAG_S)
+    changes_s = delays_s(as_they_were, MAX_LAG_S)
     moved = [view.delayed(change_s) for view, change_s in zip(as_they_were, changes_s, strict=True)]
     delays = np.array(last.delays_s)
     # Somebody who keeps still fits any lag, so a change must prove itself.
     if typical_miss_m(moved) < _CLEARLY_BETTER * typical_miss_m(as_they_were):
         delays[list(views)] += changes_s
-        delays = np.clip(delays - delays.max(), -MOST_LAG_S, 0.0)
+        delays = np.clip(delays - delays.max(), -MAX_LAG_S, 0.0)
     else:
         moved = as_they_were
     try:

@@ -10,7 +10,7 @@ from formats.scene.node import Node
 from humanoid.arrays import Floats
 from humanoid.joints import standard_name
 
-_MOST_LISTED = 6
+_MAX_LISTED = 6
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ def warning(node: Node, kind: str, message: str, cure: str) -> Finding:
 
 
 def some(items: list[str] | list[int]) -> str:
-    more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
-    return ", ".join(str(item)[:60] for item in items[:_MOST_LISTED]) + more
+    more = f" and {len(items) - _MAX_LISTED} more" if len(items) > _MAX_LISTED else ""
+    return ", ".join(str(item)[:60] for item in items[:_MAX_LISTED]) + more
 
 
 class Subject:

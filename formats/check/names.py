@@ -12,7 +12,7 @@ from humanoid.sites import SITE_NAMES, split_site_name
 
 # How alike a name must be to one that the figure lacks to be taken for a slip. Authors add many sites of their own.
 _LIKENESS = {"joint": 0.8, "segment": 0.8, "site": 0.88}
-_MOST_GUESSES = 300  # Guessing is slow, and a rig with more strange names than this is not H-Anim's.
+_MAX_GUESSES = 300  # Guessing is slow, and a rig with more strange names than this is not H-Anim's.
 
 
 def check_names(subject: Subject) -> Iterator[Finding]:
@@ -52,7 +52,7 @@ def _spellings(noun: str, nodes: list[Node], known: Mapping[str, str], subject: 
                 yield warning(node, kind, message, f"Rename it {known[stem]}{ending}.")
             continue
         guesses += 1
-        close = guesses <= _MOST_GUESSES and difflib.get_close_matches(stem.lower()[:60], lacking, 1, _LIKENESS[noun])
+        close = guesses <= _MAX_GUESSES and difflib.get_close_matches(stem.lower()[:60], lacking, 1, _LIKENESS[noun])
         meant = {"joint": standard_name(stem), "segment": standard_segment_name(stem)}.get(noun)
         if meant is None or meant in present:
             meant = lacking[close[0]] if close else None

@@ -10,7 +10,7 @@ from formats.figure.strays import doubly_placed
 from humanoid.joints import JOINTS, SEGMENT_NAMES, SEGMENTS, ancestors, opposite
 
 # Shares of the height. The standard's own centres differ between the sides by up to 1.5% of it.
-_MOST_ASYMMETRY = 0.03
+_MAX_ASYMMETRY = 0.03
 _LIMB_BONES = ("hip", "knee"), ("knee", "talocrural"), ("shoulder", "elbow"), ("elbow", "radiocarpal")
 _LENGTH_FACTOR = 2.0  # A limb's bone this many times longer or shorter than usual is a slip.
 
@@ -119,7 +119,7 @@ def check_proportions(subject: Subject) -> Iterator[Finding]:
     gaps = {
         name: float(np.linalg.norm(left - right * (-1, 1, 1) - (middle, 0, 0))) for name, (left, right) in pairs.items()
     }
-    uneven = {name for name, gap in gaps.items() if gap > _MOST_ASYMMETRY * height}
+    uneven = {name for name, gap in gaps.items() if gap > _MAX_ASYMMETRY * height}
     for name in gaps:
         if name in uneven and uneven.isdisjoint(ancestors(name)):
             left, right = subject.standard[name], subject.standard[opposite(name)]

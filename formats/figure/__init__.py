@@ -22,9 +22,13 @@ from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.skeleton import Skeleton
 
-__all__ = ["MAX_BYTES", "SUFFIXES", "Figure", "parse_figure", "read_figure"]
+__all__ = ["MAX_BYTES", "SUFFIXES", "Figure", "is_figure", "parse_figure", "read_figure"]
 
 SUFFIXES = ".x3d", ".x3dz", ".x3dv", ".x3dvz", ".wrl", ".wrz", ".vrml"  # Each also with ".gz" after it.
+
+
+def is_figure(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(SUFFIXES)
 
 
 @dataclass(eq=False)
@@ -35,10 +39,6 @@ class Figure:
     notes: tuple[str, ...]  # What else the user should hear, a sentence each.
     humanoid: Node
     is_animated: bool  # Whether the file had animations or scripts, which are not kept.
-
-    @property
-    def joint_defs(self) -> tuple[str, ...]:
-        return tuple(DEF_PREFIX + name for name in self.skeleton.names)
 
     def to_x3d(self) -> bytes:
         """An X3D 4 document of the figure alone."""

@@ -12,7 +12,7 @@ from humanoid.expression_names import Mix
 from humanoid.face_joints import FACE_JOINTS
 
 _METADATA_NAME = "expressions"  # A map is kept inside the displacers, so that it goes wherever the figure goes.
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 _MAX_MAP_BYTES = 4 << 20
 
 
@@ -64,5 +64,5 @@ def _read(content: bytes, file_name: str) -> dict[str, Mix]:
 
 
 def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(names[:_MOST_LISTED]) + more
+    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
+    return ", ".join(names[:_MAX_LISTED]) + more

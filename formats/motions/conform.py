@@ -4,11 +4,13 @@ A matched joint's turn in our world is  world * own(t) * own(reference)^-1 * cor
 same correction, so each matched joint goes where the file has it.
 """
 
+from humanoid import rotations
 import numpy as np
 
 from formats.motions.clip import REST, Clip, MotionError, refuse_excess
 from formats.motions.rest import LIMB_BONES, Points, body_axes, corrections, reference_pose
-from formats.motions.world import AXES, X, Y, Z, arc, floor_and_contacts, height_of, unit_of, up_axis
+from formats.motions.world import AXES, X, Y, Z, floor_and_contacts, height_of, unit_of, up_axis
+from humanoid.rotations import arc
 from formats.soundness import has_lengths
 from humanoid import rotations
 from humanoid.arrays import Floats, Ints
@@ -45,7 +47,7 @@ def conform(clip: Clip, tree: Tree, matched: dict[str, int]) -> tuple[Motion, li
     up = up_axis(np.array(list(moving.values())), body_axes(moving)[1], rest_up, height, clip.is_y_up)
     if up is not AXES[0]:
         notes.append(f"Its {'+' if up.sum() > 0 else '-'}{'XYZ'[np.abs(up).argmax()]} axis is taken to be up.")
-    world = arc(up, Y)
+    world = rotations.between(up, Y)
 
     undo = {name: rotations.inverse(clip.turns[turned[name], some[pose]]) for name in names}
     since = {name: rotations.multiply(clip.turns[turned[name], some[1:]], undo[name]) for name in names}
@@ -75,7 +77,7 @@ def conform(clip: Clip, tree: Tree, matched: dict[str, int]) -> tuple[Motion, li
         turn = rotations.multiply(clip.turns[turned[name], 1:], rotations.multiply(undo[name], fixes[name]))
         if name in loose:  # Position channels or unmatched joints move its end.
             bone = clip.positions[placed[LIMB_BONES[name]], 1:] - clip.positions[placed[name], 1:]
-            turn = rotations.multiply(arc(rotations.rotate(turn, -Y), bone), turn)
+            turn = rotations.multiply(rotations.between(rotations.rotate(turn, -Y), bone), turn)
         turns[name] = turn
     root_m = rotations.rotate(world, clip.positions[placed[names[0]], 1:]) * unit_m
     return _motion(skeleton, clip.times_s, root_m, turns, above, world, has_legs="l_knee" in placed), notes

@@ -1,11 +1,13 @@
 """Corrects for a file's rest pose, which may be a T, an A or a heap of bones along one axis."""
 
+from humanoid import rotations
 from itertools import pairwise
 
 import numpy as np
 
 from formats.motions.clip import REST
-from formats.motions.world import AXES, X, Y, Z, arc, unit
+from formats.motions.world import AXES, X, Y, Z
+from humanoid.rotations import arc, unit
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS, SIDES, ancestors
@@ -66,7 +68,7 @@ def corrections(bones: dict[tuple[str, str], Floats], names: list[str], body: Fl
             if lower is not None and lower.any() and unit(bone) @ unit(lower) < _BENT:
                 turn = _aligning(-Y, Z if name.endswith("shoulder") else -Z, bone, lower)
             else:
-                turn = rotations.multiply(arc(rotations.rotate(turn, _standard(name, end)), bone), turn)
+                turn = rotations.multiply(rotations.between(rotations.rotate(turn, _standard(name, end)), bone), turn)
         elif name.endswith("radiocarpal"):
             knuckles = [f"{side}metacarpophalangeal_{number}" for number in (2, 5)]
             if all((name, knuckle) in bones for knuckle in knuckles):
@@ -104,6 +106,6 @@ def _standing_score(points: Points, left: Floats, up: Floats) -> Floats:
 
 def _aligning(first: Floats, second: Floats, onto_first: Floats, onto_second: Floats) -> Floats:
     """The turn that takes `first` along `onto_first`, and `second` as near as it can to `onto_second`."""
-    swing, axis = arc(first, onto_first), unit(onto_first)
+    swing, axis = rotations.between(first, onto_first), unit(onto_first)
     own, wanted = np.cross(axis, rotations.rotate(swing, second)), np.cross(axis, onto_second)
     return rotations.multiply(rotations.about(axis, np.arctan2(np.cross(own, wanted) @ axis, own @ wanted)), swing)

@@ -1,5 +1,6 @@
 """What motion files seldom state: which way is up, their unit, their floor, and when a foot is planted."""
 
+from humanoid.rotations import unit
 import numpy as np
 
 from humanoid import rotations
@@ -24,21 +25,6 @@ _ON_FLOOR = 0.08  # Of the height: how near zero the lowest joint is in a file w
 _TRUSTED_FLOOR_M = 0.02  # Nearer than this, the file's own floor is kept.
 _LOWEST_PERCENT = 10
 _PLANTED_HEIGHT_M, _PLANTED_SPEED_M_S, _SPEED_SPAN_S = 0.06, 0.3, 0.04
-
-
-def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30)
-    return scaled
-
-
-def arc(start: Floats, end: Floats) -> Floats:
-    """The least turn from one direction to another. Opposite ones turn about Z, as an arm is raised, or else X."""
-    start, end = np.broadcast_arrays(unit(start), unit(end))
-    turn = np.concatenate([np.cross(start, end), 1 + (start * end).sum(axis=-1, keepdims=True)], axis=-1)
-    if (is_opposite := turn[..., 3] < 1e-12).any():
-        pivot = np.where(np.abs(start[..., 2:]) < 0.9, Z, X)
-        turn[..., :3] = np.where(is_opposite[..., None], np.cross(np.cross(start, pivot), start), turn[..., :3])
-    return unit(turn)
 
 
 def height_of(points: dict[str, Floats]) -> float | None:

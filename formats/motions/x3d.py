@@ -14,7 +14,7 @@ from formats.figure import folder_loader, read_limited
 from formats.motions.clip import Clip, Link, MotionError, after_rest, chosen, clip_of, refuse_excess
 from formats.motions.keys import frame_times_s, sampled
 from formats.motions.rows import Channel, animate, channel, number, whole_frames
-from formats.motions.world import unit
+from humanoid.rotations import unit
 from formats.scene.graph import MAX_BYTES, read_scene
 from formats.scene.node import MAX_NODES, Node, SceneError
 from formats.scene.transforms import NO_TURN, ORIGIN

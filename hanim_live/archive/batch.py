@@ -14,22 +14,22 @@ from hanim_live.archive.request import check_request
 from hanim_live.archive.summary import Row, show_summary, write_summary
 from hanim_live.archive.workers import on_this_machine
 from hanim_live.conversion import Conversion
-from hanim_live.failures import explained
+from hanim_live.terminal import explained
 from hanim_live.progress import progress_bar
 from hanim_live.source_files import people_recorded
 from humanoid.errors import HanimLiveError
 
 
-def convert_archive(typed: list[str], model: Conversion, suffix: str, at_once: int, address: str | None) -> None:
-    """Convert each input as `model` says, into its `out`. Raises HanimLiveError, at the end, if any failed."""
-    check_request(typed, model, suffix)
-    settings = replace(model, source="", out=Path())
+def convert_archive(typed: list[str], template: Conversion, suffix: str, at_once: int, address: str | None) -> None:
+    """Convert each input as `template` says, into its `out`. Raises HanimLiveError, at the end, if any failed."""
+    check_request(typed, template, suffix)
+    settings = replace(template, source="", out=Path())
     with ExitStack() as stack:
         client = None if address is None else stack.enter_context(cluster.connect(address))
-        model.out.mkdir(parents=True, exist_ok=True)
-        outputs = stack.enter_context(closing(Outputs(model.out, suffix, ascii((this_program(), _recipe(settings))))))
-        found = find(typed, outputs.is_ours, has_layout=model.tracking.layout is not None)
-        given = {absolute(path) for path in (model.avatar, model.tracking.layout, model.importing.map_file) if path}
+        template.out.mkdir(parents=True, exist_ok=True)
+        outputs = stack.enter_context(closing(Outputs(template.out, suffix, ascii((this_program(), _recipe(settings))))))
+        found = find(typed, outputs.is_ours, has_layout=template.tracking.layout is not None)
+        given = {absolute(path) for path in (template.avatar, template.tracking.layout, template.importing.map_file) if path}
         inputs = [each for each in found if not each.is_stray and not (given and absolute(each.path) in given)]
         if not inputs:
             raise HanimLiveError(
@@ -38,7 +38,7 @@ def convert_archive(typed: list[str], model: Conversion, suffix: str, at_once: i
             )
         batch = _Batch(found, inputs, outputs, settings)
         jobs = batch.jobs()
-        ended = on_this_machine(jobs, at_once) if client is None else cluster.on_cluster(jobs, client, model.say)
+        ended = on_this_machine(jobs, at_once) if client is None else cluster.on_cluster(jobs, client, template.say)
         try:
             with closing(ended), progress_bar() as report:
                 report("Converting", 0.0, f"0 of {len(inputs)}")
@@ -48,13 +48,13 @@ def convert_archive(typed: list[str], model: Conversion, suffix: str, at_once: i
                     report("Converting", batch.settled / len(inputs), f"{batch.settled} of {len(inputs)}{failures}")
         finally:
             show_summary(list(batch.rows.values()))
-            write_summary(list(batch.rows.values()), model.out / SUMMARY_NAME)
+            write_summary(list(batch.rows.values()), template.out / SUMMARY_NAME)
     if batch.failed:
         raise HanimLiveError(
-            f"{batch.failed} of {len(inputs)} inputs failed: see {model.out / SUMMARY_NAME}. "
+            f"{batch.failed} of {len(inputs)} inputs failed: see {template.out / SUMMARY_NAME}. "
             "Mend them and run this again; the rest is kept."
         )
-    model.say(f"Wrote {model.out / SUMMARY_NAME}")
+    template.say(f"Wrote {template.out / SUMMARY_NAME}")
 
 
 def _recipe(setting: object) -> object:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from hanim_live.failures import explained
+from hanim_live.terminal import explained
 from humanoid.errors import HanimLiveError
 from retarget.version import SOLVER_VERSION
 
@@ -42,7 +42,7 @@ def run(job: Job) -> Outcome:
             raise HanimLiveError(f"A worker has {this_program()}. Install {job.program} everywhere.")
         os.chdir(job.folder)
         written = replace(job.conversion, say=lines.append, shows_progress=False).run()
-        message = " ".join(line for line in lines if not line.startswith("Wrote "))
+        message = " ".join(lines)
     except (HanimLiveError, OSError, MemoryError) as error:
         written, message = [], explained(error)
     except Exception as error:

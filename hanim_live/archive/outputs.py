@@ -1,5 +1,6 @@
 """The folder that is converted into: a name there for each input, and whether its file is up to date."""
 
+from hanim_live.export import files_for
 import hashlib
 import os
 from collections import Counter
@@ -14,7 +15,7 @@ from hanim_live.archive.inputs import Found, absolute
 from hanim_live.archive.ledger import Entry, Ledger
 
 SUMMARY_NAME = "convert-summary.csv"
-MOST_PEOPLE = 9
+MAX_PEOPLE = 9
 
 
 def stamp(path: Path) -> list[tuple[str, int, int]]:
@@ -65,7 +66,7 @@ class Outputs:
             is_alone = stems[_folded(found.place.with_suffix(""))] == 1 and not found.path.is_dir()
             for name in [had[source]] if source in had else self._candidates(found.place, is_alone):
                 # A take may hold several people, who each get a numbered file.
-                people = range(1, MOST_PEOPLE + 1) if found.path.suffix.lower() == ".take" else ()
+                people = range(1, MAX_PEOPLE + 1) if found.path.suffix.lower() == ".take" else ()
                 needed = {_folded(self._root / each) for each in (name, *(_numbered(name, n) for n in people))}
                 if source in had or not needed & taken:
                     taken |= needed
@@ -122,7 +123,7 @@ class Outputs:
 
     def _files(self, name: Path, people: int) -> list[Path]:
         """One take holds everybody."""
-        return [_numbered(name, n + 1) for n in range(people)] if people > 1 and name.suffix != ".take" else [name]
+        return files_for(name, 1 if name.suffix == ".take" else max(people, 1))
 
     def _ledger_in(self, folder: Path) -> Ledger | None:
         if folder not in self._ledgers:

@@ -11,12 +11,12 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from formats.atomic import atomic_write
-from hanim_live.terminal import printable
+from humanoid.errors import printable
 
 Status = Literal["converted", "up to date", "skipped", "failed", "not reached"]
 
-MOST_SHOWN = 10
-MOST_SHOWN_LETTERS = 400
+MAX_SHOWN = 10
+MAX_SHOWN_LETTERS = 400
 
 
 class Row(NamedTuple):
@@ -53,8 +53,8 @@ def show_summary(rows: list[Row]) -> None:
             table.add_row(status, str(counts[status]))
     console.print(table)
     failed = [row for row in rows if row.status == "failed"]
-    for row in failed[:MOST_SHOWN]:
+    for row in failed[:MAX_SHOWN]:
         line = row.message if str(row.source) in row.message else f"{row.source}: {row.message}"
-        console.print(Text(printable(line)[:MOST_SHOWN_LETTERS]), soft_wrap=True)
-    if len(failed) > MOST_SHOWN:
-        console.print(f"And {len(failed) - MOST_SHOWN} more that failed.")
+        console.print(Text(printable(line)[:MAX_SHOWN_LETTERS]), soft_wrap=True)
+    if len(failed) > MAX_SHOWN:
+        console.print(f"And {len(failed) - MAX_SHOWN} more that failed.")

@@ -11,7 +11,7 @@ from hanim_live.patterns import expanded, natural_order
 from hanim_live.source_kinds import VIDEO_SUFFIXES, Rig, is_file, is_picture_feed
 from humanoid.errors import HanimLiveError
 
-MOST_CAMERAS = 16  # Every pair of them is compared.
+MAX_CAMERAS = 16  # Every pair of them is compared.
 
 
 def paired(rig: Rig, tracking: Tracking) -> dict[str, CalibratedCamera]:
@@ -20,8 +20,8 @@ def paired(rig: Rig, tracking: Tracking) -> dict[str, CalibratedCamera]:
         raise HanimLiveError("Several cameras follow one person in pictures. Leave out --people and --layout.")
     cameras = read_cameras(rig.calibration)
     sources = [source for text in rig.sources for name in expanded(text) for source in _within(name)]
-    if not 2 <= len(set(sources)) == len(sources) <= MOST_CAMERAS:
-        raise HanimLiveError(f"--cameras needs 2 to {MOST_CAMERAS} sources. Name one for each camera, once.")
+    if not 2 <= len(set(sources)) == len(sources) <= MAX_CAMERAS:
+        raise HanimLiveError(f"--cameras needs 2 to {MAX_CAMERAS} sources. Name one for each camera, once.")
     if not (all(map(is_file, sources)) or all(map(is_picture_feed, sources))):
         raise HanimLiveError("--cameras needs recordings, or else live cameras and streams. Name only one kind.")
     by_name = {_plain(camera.name): camera for camera in cameras}

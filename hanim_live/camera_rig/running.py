@@ -15,7 +15,7 @@ from capture.tracking import Tracking
 from capture.views.running import Review, RunningViews, reviewed
 from capture.views.upright import for_pictures, tracking_for, turned_back
 from capture.views.view import View
-from hanim_live.watch import LOST_AFTER_S, POLL_S, Watch
+from hanim_live.watch import LOST_AFTER_S, POLL_S, TrackedCamera
 
 REVIEW_INTERVAL_S = 3.0
 
@@ -27,7 +27,7 @@ class RunningRig:
         self._arrivals = SimpleQueue[tuple[int, View]]()
         with ExitStack() as resources:
             self._watches = [
-                resources.enter_context(closing(Watch(source, tracking_for(camera, tracking), closed)))
+                resources.enter_context(closing(TrackedCamera(source, tracking_for(camera, tracking), closed)))
                 for source, camera in cameras.items()
             ]
             self._threads = resources.enter_context(ThreadPoolExecutor(len(cameras) + 1, "camera rig"))

@@ -73,9 +73,9 @@ class Importer:
         elif is_motion(path):
             create_take(out, read_motion(path, mapping).motion)
         else:
-            from hanim_live.company import Company
+            from hanim_live.company import GroupSolver
 
-            write_take(chain.from_iterable(map(Company().step, self._tracked(path, tracking, notes.append))), out)
+            write_take(chain.from_iterable(map(GroupSolver().step, self._tracked(path, tracking, notes.append))), out)
         return path.stem, notes
 
     def _whole_file(self) -> Path:
@@ -84,9 +84,9 @@ class Importer:
         return self._files[-1]
 
     def _tracked(self, path: Path, tracking: Tracking, say: Callable[[str], None]) -> Iterator[tuple[Observation, ...]]:
-        from hanim_live.source_files import read_everyone
+        from hanim_live.source_files import read_everyone, with_somebody
 
-        percent, has_person = -1, False
+        percent = -1
 
         def on_progress(share: float) -> None:
             nonlocal percent
@@ -94,8 +94,4 @@ class Importer:
                 percent = int(100 * share)
                 self._report("Tracking", share)
 
-        for everyone in read_everyone(path, tracking, say, on_progress):
-            has_person = has_person or any(seen.has_person for seen in everyone)
-            yield everyone
-        if not has_person:
-            raise HanimLiveError(f"Nobody was found in {path}. Use a recording with a person in clear view, well lit.")
+        return with_somebody(read_everyone(path, tracking, say, on_progress), path)

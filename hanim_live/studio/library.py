@@ -14,7 +14,7 @@ from formats.atomic import atomic_write
 from formats.take import SUFFIX, created_at, file_stem, read_poses
 from hanim_live.solved_takes import cache_folder
 from hanim_live.studio.views import Summary, summary_of
-from hanim_live.takes import Take, is_edited
+from hanim_live.takes import Take, is_finished_motion
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
@@ -91,7 +91,7 @@ def draft_motion(path: Path) -> Motion:
 def summarise(path: Path, motion: Motion | None = None) -> Summary:
     """Also keeps it for later listings."""
     if motion is None:
-        motion = Take(path).motion(1) if is_edited(path) else draft_motion(path)
+        motion = Take(path).motion(1) if is_finished_motion(path) else draft_motion(path)
     summary, kept = summary_of(motion), _summary_path(path)
     with suppress(OSError):  # Without a cache it is only slower.
         kept.parent.mkdir(parents=True, exist_ok=True)

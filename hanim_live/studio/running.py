@@ -1,5 +1,7 @@
 """Serves the studio alone, with no sensor."""
 
+from hanim_live.serving import open_browser, quit_on_signals
+from hanim_live.terminal import say
 import signal
 import sys
 import threading
@@ -20,20 +22,19 @@ from stream.server import Server
 
 def run_studio(*, takes: Path, port: int, browse: bool, avatar: Path | None, tracking: Tracking) -> None:
     """Runs until interrupted."""
-    for interruption in signal.SIGINT, signal.SIGTERM:
-        signal.signal(interruption, signal.default_int_handler)
+    quit_on_signals()
     if takes.exists() and not takes.is_dir():
         raise HanimLiveError(f"{takes} is not a folder. Give --takes the folder that holds your takes.")
     with suppress(KeyboardInterrupt):
         figures = Figures(built_in_figure(), lambda _: lambda pose: pose)  # No pose is streamed, so none is fitted.
         if avatar is not None:
-            figures.switch(figure_in_file(avatar))
+            figures.switch(figure_in_file(avatar, say))
         routes, studio = Routes(figures, _no_download, home="/studio.html"), Studio(takes, figures, tracking)
         with Server(figures, uploaded_figure, routes, AccessPolicy(), port=port, studio=studio.serve) as server:
-            if browse:  # Some browsers' launchers return only when the browser closes.
-                threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+            if browse:
+                open_browser(server.url)
             print(server.url, flush=True)
-            print("The studio is at that address. Ctrl-C quits.", file=sys.stderr, flush=True)
+            say("The studio is at that address. Ctrl-C quits.")
             while True:
                 time.sleep(1)
 

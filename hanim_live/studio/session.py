@@ -1,5 +1,6 @@
 """Answers one studio socket's requests, in order."""
 
+from hanim_live.terminal import explained
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,14 +11,16 @@ from formats.figure import parse_figure
 from formats.take import SUFFIX
 from formats.take_edits import read_edits
 from hanim_live.bundles import bundled
-from hanim_live.export import ExportOptions, evenly_sampled, write_motion
+from hanim_live.export import ExportOptions, write_motion
+from humanoid.sampling import evenly_sampled
 from hanim_live.solved_takes import is_solved
 from hanim_live.studio import messages
 from hanim_live.studio.importing import Importer
 from hanim_live.studio.library import Library, draft_motion, summarise
 from hanim_live.studio.messages import Surroundings, answer
 from hanim_live.studio.views import Model
-from hanim_live.takes import Take, edits_of, files_for, is_edited
+from hanim_live.takes import Take, edits_of, is_finished_motion
+from hanim_live.export import files_for
 from humanoid.behaviours import BEHAVIOURS
 from humanoid.edits.applying import key_times_s
 from humanoid.edits.frames import frame_at, picked
@@ -46,12 +49,8 @@ class Session:
                 self._importer.fill(message)
                 return answer("done")
             return self._obey(messages.parse_request(message))
-        except HanimLiveError as error:
-            problem = str(error)
-        except OSError as error:
-            problem = (
-                f"{error.filename or 'A file'}: {error.strerror or error}. Check its permissions and the free space."
-            )
+        except (HanimLiveError, OSError, MemoryError) as error:
+            problem = explained(error)
         except Exception as error:  # The page has no other way to hear of it.
             problem = f"That failed, through a fault in hanim-live: {error!r}"
         for folder in self.surroundings.scratch / "uploads", self.surroundings.scratch:
@@ -141,7 +140,7 @@ class Session:
         return {"source": self._path(str(source).removesuffix(SUFFIX))}
 
     def _show_draft(self, path: Path) -> None:
-        if is_edited(path) or is_solved(path):
+        if is_finished_motion(path) or is_solved(path):
             return
         if path.stat().st_size > _LONG_TAKE_BYTES:
             draft = evenly_sampled(draft_motion(path))

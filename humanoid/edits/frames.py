@@ -22,10 +22,6 @@ def frame_at(motion: Motion, time_s: float) -> int:
     return min(round(time_s / step_s(motion)), len(motion) - 1)
 
 
-def ease(share: Floats) -> Floats:
-    """From 0 to 1, starting and ending at rest."""
-    share = share.clip(0, 1)
-    return share * share * (3 - 2 * share)
 
 
 def picked(motion: Motion, frames: Ints) -> Motion:

@@ -11,7 +11,7 @@ Limb = tuple[str, str, str]
 
 LEGS: list[Limb] = [(f"{side}_hip", f"{side}_knee", f"{side}_talocrural") for side in "lr"]
 ARMS: list[Limb] = [(f"{side}_shoulder", f"{side}_elbow", f"{side}_radiocarpal") for side in "lr"]
-_MOST_BEND_RAD = 2.65
+_MAX_BEND_RAD = 2.65
 _TINY = 1e-12
 
 
@@ -46,11 +46,6 @@ def _dot(a: Floats, b: Floats) -> Floats:
     return product
 
 
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + _TINY)
-    return unit
-
-
 def reach(motion: Motion, limb: Limb, targets_m: Floats) -> None:
     """Bend the knee or elbow about its own hinge and swing the limb, in place, as near to the targets as it gets.
 
@@ -60,16 +55,15 @@ def reach(motion: Motion, limb: Limb, targets_m: Floats) -> None:
     (base_m, base_turn), (hinge_m, hinge_turn), (end_m, end_turn) = (placed(motion, j) for j in (base, hinge, end))
     upper, lower, wanted = hinge_m - base_m, end_m - hinge_m, targets_m - base_m
     own_axis = rotations.rotate(base_turn, np.array([1.0 if limb in LEGS else -1.0, 0.0, 0.0]))
-    axis = _unit(np.cross(upper, lower) + 0.1 * _dot(upper, upper)[:, None] * own_axis)  # A straight limb shows none.
+    axis = rotations.unit(np.cross(upper, lower) + 0.1 * _dot(upper, upper)[:, None] * own_axis)  # A straight limb shows none.
     cosine = (_dot(wanted, wanted) - _dot(upper, upper) - _dot(lower, lower)) / (
         2 * np.sqrt(_dot(upper, upper) * _dot(lower, lower)) + _TINY
     )
     bent_rad = np.arctan2(_dot(np.cross(upper, lower), axis), _dot(upper, lower))
     bend = rotations.about(
-        axis, np.minimum(np.arccos(cosine.clip(-1, 1)), np.maximum(bent_rad, _MOST_BEND_RAD)) - bent_rad
+        axis, np.minimum(np.arccos(cosine.clip(-1, 1)), np.maximum(bent_rad, _MAX_BEND_RAD)) - bent_rad
     )
-    now, wanted = _unit(upper + rotations.rotate(bend, lower)), _unit(wanted)
-    swing = _unit(np.column_stack([np.cross(now, wanted), 1 + 1e-6 + _dot(now, wanted)]))
+    swing = rotations.between(upper + rotations.rotate(bend, lower), wanted)
     set_world_turn(motion, base, rotations.multiply(swing, base_turn))
     set_world_turn(motion, hinge, rotations.multiply(swing, rotations.multiply(bend, hinge_turn)))
     if limb in LEGS:

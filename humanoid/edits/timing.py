@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from humanoid.edits.frames import HORIZONTAL, aligned, chained, ease, frame_at, mixed, picked, step_s
+from humanoid.edits.frames import HORIZONTAL, aligned, chained, frame_at, mixed, picked, step_s
+from humanoid.easing import ease
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
-MOST_FRAMES = 1_000_000
+MAX_FRAMES = 1_000_000
 _CLOSED_LOOP_M = 0.5  # A loop that ends nearer than this to its start is taken to be on the spot.
 
 
@@ -23,8 +24,8 @@ def frame_range(motion: Motion, start_s: float, end_s: float | None) -> tuple[in
 
 def frame_count(duration_s: float, step: float) -> int:
     count = max(round(duration_s / step), 1) + 1
-    if count > MOST_FRAMES:
-        raise HanimLiveError(f"That would make more than {MOST_FRAMES} frames. Make it shorter.")
+    if count > MAX_FRAMES:
+        raise HanimLiveError(f"That would make more than {MAX_FRAMES} frames. Make it shorter.")
     return count
 
 

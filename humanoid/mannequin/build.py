@@ -10,10 +10,11 @@ from humanoid.joints import JOINTS
 from humanoid.mannequin.fitting import Fitting
 from humanoid.mannequin.head import head, puppet_head
 from humanoid.mannequin.skin import skin
-from humanoid.mannequin.surface import CARRIERS, SPINE, Surface, merged, ramp
+from humanoid.mannequin.surface import CARRIERS, SPINE, Surface, merged
+from humanoid.easing import ramp
 from humanoid.mannequin.wood import wood
 
-MOST_JOINTS_A_POINT = 4  # What players that skin on the GPU allow.
+MAX_JOINTS_A_POINT = 4  # What players that skin on the GPU allow.
 _LEAST_WEIGHT = 0.02
 _WIDEST_BEND_M = 0.08  # How far above and below a vertebra its bend is spread.
 
@@ -34,7 +35,7 @@ def build_mannequin(fitting: Fitting, joints: tuple[str, ...], *, is_rigid: bool
         shares = _vertebra_shares(surface.points_m[at, 1], joints) if carrier == SPINE else {carrier: np.ones(len(at))}
         for joint, share in shares.items():
             weights[at, joints.index(fitting.owners[joint])] += column[at] * share
-    np.put_along_axis(weights, np.argsort(weights, axis=1)[:, :-MOST_JOINTS_A_POINT], 0.0, axis=1)
+    np.put_along_axis(weights, np.argsort(weights, axis=1)[:, :-MAX_JOINTS_A_POINT], 0.0, axis=1)
     weights[weights < _LEAST_WEIGHT] = 0.0
     moves = {name: fitting.head_size * move for name, move in surface.expressions.items()}
     return Surface(points_m, surface.triangles, surface.colors, weights / weights.sum(axis=1, keepdims=True), moves)

@@ -1,12 +1,14 @@
 """A coarse cage of quadrilaterals, built ring by ring from the top down, that subdivides into a smooth surface."""
 
+from humanoid import rotations
 from collections.abc import Sequence
 
 import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats, Ints
-from humanoid.mannequin.mesh import UP, turn_between
+from humanoid.mannequin.mesh import UP
+from humanoid.rotations import turn_between
 from humanoid.mannequin.surface import MIRROR, OPPOSITES, Color, Surface, Weights, weight_rows
 
 _COLOR, _WEIGHTS = slice(3, 6), slice(6, None)
@@ -28,7 +30,7 @@ def oval(
         np.sign(wave) * np.abs(wave) ** (1 - squareness) for wave in (np.sin(around).round(9), np.cos(around).round(9))
     )
     flat = np.column_stack([width_m * x, np.zeros(count), depth_m * z]) / (0.75 + 0.25 * np.cos(2 * np.pi / count))
-    return rotations.rotate(turn_between(-UP, heading), flat) + middle_m
+    return rotations.rotate(rotations.between(-UP, heading), flat) + middle_m
 
 
 class Cage:

@@ -1,11 +1,13 @@
 """Takes points of our standard figure to a skeleton of any proportions and level of articulation."""
 
+from humanoid import rotations
 import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS
-from humanoid.mannequin.mesh import center_m, turn_between
+from humanoid.mannequin.mesh import center_m
+from humanoid.rotations import turn_between
 from humanoid.mannequin.physique import Physique, skeleton_of
 from humanoid.mannequin.surface import SPINE
 from humanoid.skeleton import Skeleton
@@ -52,7 +54,7 @@ class Fitting:
         share = (offsets_m @ standard_m / (standard_m @ standard_m)).clip(0.0, 1.0)[:, None]
         across_m = self.girth * (offsets_m - share * standard_m)
         if bone_m.any():
-            across_m = rotations.rotate(turn_between(standard_m, bone_m), across_m)
+            across_m = rotations.rotate(rotations.between(standard_m, bone_m), across_m)
         along: Floats = self.centers_m[joint] + share * bone_m + across_m
         return along
 

@@ -1,5 +1,6 @@
 """Smooth triangle meshes, made by threading rings on a line or from a grid."""
 
+from humanoid import rotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -36,16 +37,6 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
     return Mesh(np.concatenate([mesh.points_m for mesh in meshes]), np.concatenate(triangles))
 
 
-def turn_between(start: Floats, end: Floats) -> Floats:
-    """The smallest rotation that takes one direction to another."""
-    halfway = start / np.linalg.norm(start) + end / np.linalg.norm(end)
-    if np.linalg.norm(halfway) < 1e-9:  # Opposite directions: any axis across them will do.
-        halfway = np.cross(start, np.eye(3)[np.abs(start).argmin()])
-    turn = np.append(np.cross(start, halfway), start @ halfway)
-    unit: Floats = turn / np.linalg.norm(turn)
-    return unit
-
-
 def loft(outline: Sequence[Ring], *, sides: int = 20, squareness: float = 0.0) -> Mesh:
     """A solid with flat ends and rounded corners, through rings given from the bottom up."""
     return _threaded(rounded(outline), sides, squareness)
@@ -76,7 +67,7 @@ def rod(start_m: Floats, end_m: Floats, start_radius_m: float, end_radius_m: flo
     heights = np.concatenate([-start_radius_m * np.cos(dome), length_m + end_radius_m * np.sin(dome)])
     radii = np.concatenate([start_radius_m * np.sin(dome), end_radius_m * np.cos(dome)])
     upright = _threaded(np.column_stack([heights, radii, radii, np.zeros_like(radii)]), sides, 0.0)
-    return upright.turned(turn_between(UP, end_m - start_m)).moved(start_m)
+    return upright.turned(rotations.between(UP, end_m - start_m)).moved(start_m)
 
 
 def rounded(outline: Sequence[Ring]) -> Floats:

@@ -63,8 +63,3 @@ def merged(surfaces: Sequence[Surface]) -> Surface:
     return Surface(*mesh, np.vstack([s.colors for s in surfaces]), np.vstack([s.weights for s in surfaces]), moves)
 
 
-def ramp(values: Floats, start: Floats | float, end: Floats | float) -> Floats:
-    """0 at `start`, rising smoothly to 1 at `end`."""
-    share = np.clip((values - start) / (end - start), 0.0, 1.0)
-    smooth: Floats = share * share * (3 - 2 * share)
-    return smooth

@@ -8,7 +8,7 @@ from humanoid.mapper.names import meaning
 from humanoid.mapper.tree import Tree
 
 _TWIN_LIKENESS = 0.8  # The shorter of two limbs, as a share of the longer.
-_MOST_BRANCHES, _MOST_LINKS = 12, 16  # Looked at, from one joint and in one limb.
+_MAX_BRANCHES, _MAX_LINKS = 12, 16  # Looked at, from one joint and in one limb.
 # As shares of the two long bones together: the upper one, the gap between the sides, and the hand or foot.
 _LEG, _ARM = (0.5, 0.21, 0.2), (0.55, 0.7, 0.25)
 _ODDITY = 0.1  # The misfit of a joint inside a long bone. A limb that does not end where digits branch counts twice.
@@ -47,7 +47,7 @@ def _twin_branches(tree: Tree) -> list[Twins]:
     """Chains that start at one joint and are alike, the longest first."""
     found: list[tuple[float, Twins]] = []
     for children in tree.children:
-        longest = sorted(children, key=tree.reaches.__getitem__)[-_MOST_BRANCHES:] if len(children) > 1 else []
+        longest = sorted(children, key=tree.reaches.__getitem__)[-_MAX_BRANCHES:] if len(children) > 1 else []
         for one, other in combinations(longest, 2):
             chains, reach = (tree.longest_chain(one), tree.longest_chain(other)), tree.reaches[one]
             is_alike = reach > _TWIN_LIKENESS * tree.reaches[other] and len(tree.below(one)) == len(tree.below(other))
@@ -63,7 +63,7 @@ def _twin_branches(tree: Tree) -> list[Twins]:
 def _long_bones(tree: Tree, twins: Twins, shares: tuple[float, float, float]) -> list[list[int]]:
     """On each side, the three joints that best divide a limb as a person's is divided."""
     along = list(accumulate(tree.lengths[joint] for joint in twins[0]))
-    gaps = [tree.distance(*level) for level in zip(*twins, strict=False)][:_MOST_LINKS]
+    gaps = [tree.distance(*level) for level in zip(*twins, strict=False)][:_MAX_LINKS]
 
     def misfit(links: tuple[int, int, int]) -> float:
         start, middle, end = links

@@ -3,7 +3,7 @@ import pytest
 
 import hanim_live
 from capture.markers.labels import understand
-from retarget.whole_take import solve_take
+from retarget.whole_take import solve
 from tests.marker_files import SITE_LABELS, marked, trc_text, write_c3d
 from tests.retarget.performances import places_m, walk_squat_jump
 
@@ -30,7 +30,7 @@ def assert_alike(observations, others, within_m=1e-3):
 
 
 def test_the_figure_moves_where_the_performer_did(seen):
-    motion = solve_take(seen(marked(TRUTH)))
+    motion = solve(seen(marked(TRUTH)))
     assert motion.times_s == pytest.approx(TRUTH.times_s, abs=1e-3)
     assert np.linalg.norm(places_m(motion, *LIMBS) - places_m(TRUTH, *LIMBS), axis=-1).mean() < 0.03
 
@@ -99,7 +99,7 @@ def test_frames_without_markers_are_marked_as_filled_in(seen):
     tracks = marked(TRUTH)
     for track in tracks.values():
         track[100:130] = np.nan
-    assert np.flatnonzero(~solve_take(seen(tracks)).measured).tolist() == list(range(100, 130))
+    assert np.flatnonzero(~solve(seen(tracks)).measured).tolist() == list(range(100, 130))
 
 
 def test_sites_are_known_by_their_own_names_too():
@@ -121,7 +121,7 @@ def test_unlabelled_markers_and_a_cut_file_are_refused(seen):
 
 @pytest.mark.parametrize("name", ["hamner_run.trc", "rajagopal_walk.trc"])
 def test_real_files_give_somebody_upright_with_the_right_sides(shared, name):
-    motion = solve_take(hanim_live.observe(shared / "mocap/markers" / name))
+    motion = solve(hanim_live.observe(shared / "mocap/markers" / name))
     left_m, right_m, head_m, heel_m, toe_m = places_m(
         motion, "l_hip", "r_hip", "skullbase", "l_talocrural", "l_metatarsophalangeal_2"
     ).swapaxes(0, 1)

@@ -3,7 +3,7 @@ import pytest
 
 import hanim_live
 from humanoid.layouts import OPENPOSE
-from retarget.whole_take import solve_take
+from retarget.whole_take import solve
 from tests.camera_rigs import BODY_25, filmed, keypoints_m, ring, write_openpose
 from tests.retarget.performances import places_m, waving
 
@@ -36,7 +36,7 @@ def test_each_models_order_is_recognised(tmp_path, order):
 
 
 def test_image_points_alone_raise_the_left_arm_of_an_upright_figure(tmp_path):
-    motion = solve_take(hanim_live.observe(write_openpose(tmp_path / "json", film())))
+    motion = solve(hanim_live.observe(write_openpose(tmp_path / "json", film())))
     joints = "l_radiocarpal", "r_radiocarpal", "l_shoulder", "l_talocrural", "r_talocrural"
     solved_m, true_m = (places_m(each, *joints) - places_m(each, "humanoid_root") for each in (motion, TRUTH))
     assert np.abs(solved_m - true_m)[..., :2].max() < 0.12

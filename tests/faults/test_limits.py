@@ -43,7 +43,7 @@ from tests.hanim_live.test_studio_session import Client
 from tests.rigs import bvh_text
 
 pytestmark = needs_linux
-MOST_CPU_S, MOST_MB = 20, 600
+MAX_CPU_S, MAX_MB = 20, 600
 MB = 1 << 20
 CAPPED_COMMAND = """
 import hanim_live.conversion, retarget.whole_take
@@ -325,7 +325,7 @@ def test_a_file_past_a_limit_is_refused(name, tmp_path):
     (read, make, words), path = FILES[name], tmp_path / "input"
     put(path, make)
     try:
-        with capped(MOST_CPU_S, MOST_MB), pytest.raises(HanimLiveError, match=words):
+        with capped(MAX_CPU_S, MAX_MB), pytest.raises(HanimLiveError, match=words):
             read(path)
     finally:
         for file in filter(Path.is_file, tmp_path.iterdir()):  # pytest keeps its folders, and these files are large.
@@ -362,7 +362,7 @@ def test_the_command_says_in_one_line_that_memory_ran_out(tmp_path):
 def test_an_export_of_too_many_joints_for_too_long_is_refused(tmp_path):
     skeleton = Skeleton(tuple(map(str, range(2000))), (-1, *[0] * 1999), np.zeros((2000, 3)))
     walk = behaviour("walk", 0.2)
-    with capped(MOST_CPU_S, MOST_MB), pytest.raises(HanimLiveError, match="75000 frames"):
+    with capped(MAX_CPU_S, MAX_MB), pytest.raises(HanimLiveError, match="75000 frames"):
         write_motion(replace(walk, skeleton=skeleton, times_s=walk.times_s * 20_000), tmp_path / "out.bvh", 30)
 
 
@@ -382,7 +382,7 @@ def test_a_studio_request_past_a_limit_is_refused(asked, words, tmp_path):
     client = Client(tmp_path)
     client.ask("create", behaviour="walk", duration_s=0.2)
     client.ask("edit", name="walk", kind="join", fields={"source": "run", "duration_s": 0.5})  # May have to compile.
-    with capped(MOST_CPU_S, MOST_MB):
+    with capped(MAX_CPU_S, MAX_MB):
         assert words in client.send(asked if isinstance(asked, str) else json.dumps(asked))["message"]
 
 
@@ -397,7 +397,7 @@ def test_a_studio_request_past_a_limit_is_refused(asked, words, tmp_path):
     ids=["nesting", "joints", "displacers", "countdown"],
 )
 def test_a_page_request_past_a_limit_is_refused(asked, words):
-    with capped(MOST_CPU_S, MOST_MB), pytest.raises(ProtocolError, match=words):
+    with capped(MAX_CPU_S, MAX_MB), pytest.raises(ProtocolError, match=words):
         parse_request(asked if isinstance(asked, str) else json.dumps(asked))
 
 
@@ -408,7 +408,7 @@ def test_an_endless_upload_is_refused(piece):
         while True:
             yield piece
 
-    with capped(MOST_CPU_S, MOST_MB), pytest.raises(HanimLiveError, match="128 MB or 1000 files"):
+    with capped(MAX_CPU_S, MAX_MB), pytest.raises(HanimLiveError, match="128 MB or 1000 files"):
         asyncio.run(receive_files(messages()))
 
 
@@ -418,7 +418,7 @@ def test_packets_that_are_too_large_too_deep_or_too_many_are_dropped(scheme):
     listener, nested = Input(make()), b"?"
     for _ in range(1500):
         nested = packets.box(b"fram", nested) if scheme == "mocopi" else packets.bundle(nested)
-    with capped(MOST_CPU_S, MOST_MB):
+    with capped(MAX_CPU_S, MAX_MB):
         assert not listener.send(bytes(32 * 1024 + 1)) and not listener.send(
             b"[" * 32_000 if scheme == "ws" else nested
         )

@@ -100,7 +100,7 @@ def test_vrml97_with_prototypes_becomes_h_anim_2(data):
     document = etree.fromstring(figure.to_x3d())
     assert document.xpath("//HAnimSegment[@name='l_talus']//Box/@size") == ["1 2 3", "1 1 1"]
     assert document.xpath("//HAnimHumanoid/@info") == ['"a=1" "b=\\"2\\""']
-    assert tuple(document.xpath("//HAnimJoint/@DEF")) == figure.joint_defs
+    assert tuple(document.xpath("//HAnimJoint/@DEF")) == tuple(f"hanim_{name}" for name in figure.skeleton.names)
 
 
 @pytest.mark.parametrize(

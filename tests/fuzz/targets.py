@@ -34,7 +34,7 @@ from humanoid.behaviours import behaviour
 from humanoid.errors import HanimLiveError
 from retarget.live import Retargeter
 from retarget.transfer import Transfer
-from retarget.whole_take import on_figure, solve_take
+from retarget.whole_take import on_figure, solve
 from stream.description import Description
 from stream.protocol import ProtocolError, parse_request
 from tests import sensor_files
@@ -121,7 +121,7 @@ def _figure(content, damaged="bob.x3d", mutate=mutator.text):
 def _solve(path, folder, layout=None):
     if is_video(path):  # What is no longer recognised goes to FFmpeg, which is not ours to test.
         raise HanimLiveError("It is no recording.")
-    _export(solve_take(read_file(path, Tracking(layout=layout), lambda _: None)), folder)
+    _export(solve(read_file(path, Tracking(layout=layout), lambda _: None)), folder)
 
 
 def _recording(mutate, *contents):

@@ -15,12 +15,12 @@ from tests.fuzz.targets import TARGETS
 CASES = range(*map(int, os.environ.get("HANIM_LIVE_FUZZ", "0:12").split(":")))
 # Later cases that have found a fault.
 TELLING = {"bvh": [65], "ntu": [32], "kinectron": [52], "c3d": [53], "trc": [495], "calibration": [63], "ledger": [31]}
-MOST_CPU_S, MOST_MB, LONGEST_LINE = 5, 1000, 1000
+MAX_CPU_S, MAX_MB, LONGEST_LINE = 5, 1000, 1000
 
 
 def outcome(use, data):
     try:
-        with capped(MOST_CPU_S, MOST_MB), warnings.catch_warnings(action="error"):
+        with capped(MAX_CPU_S, MAX_MB), warnings.catch_warnings(action="error"):
             use(data)
     except HanimLiveError as error:
         assert str(error).isprintable() and len(str(error)) <= LONGEST_LINE, ascii(str(error)[:200])

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hanim_live.export import evenly_sampled, usual_rate_hz
+from humanoid.sampling import evenly_sampled, usual_rate_hz
 from humanoid import rotations
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion

@@ -2,7 +2,7 @@ import pytest
 
 from humanoid.motion import Motion
 from retarget.live import Retargeter
-from retarget.whole_take import solve_take
+from retarget.whole_take import solve
 
 
 def solve_live(observations):
@@ -10,7 +10,7 @@ def solve_live(observations):
     return Motion.from_poses([step(observation) for observation in observations])
 
 
-@pytest.fixture(params=[solve_live, solve_take], ids=["live", "whole take"])
+@pytest.fixture(params=[solve_live, solve], ids=["live", "whole take"])
 def solve(request):
     """Either solver, with its defaults."""
     return request.param

@@ -11,7 +11,7 @@ from humanoid.joints import opposite
 from humanoid.layouts import KINECT_V2, LAYOUTS
 from humanoid.observation import GUESSED, Observation
 from retarget.live import Retargeter
-from retarget.whole_take import solve_take
+from retarget.whole_take import solve
 from tests.retarget import performances as perform
 from tests.retarget.conftest import solve_live
 from tests.retarget.performances import places_m
@@ -138,7 +138,7 @@ def test_no_nonsense_gives_a_pose_that_is_not_finite_or_outlasts_it(sensor, dama
             observation.points[points, columns] = number
     for frame, time_s in times:
         observations[frame].time_s = time_s
-    for motion in solve_live(observations), solve_take(observations, causal=True), solve_take(observations):
+    for motion in solve_live(observations), solve(observations, causal=True), solve(observations):
         assert np.isfinite(motion.joint_positions_m()).all()
         assert np.allclose(np.linalg.norm(motion.rotations, axis=-1), 1)
 
@@ -151,7 +151,7 @@ def test_coincident_points_are_nobody(layout, place_m):
     assert not motion.measured.any()
     assert np.abs(motion.translations_m).max() < 0.01
     with pytest.raises(HanimLiveError, match="Nobody"):
-        solve_take(observations)
+        solve(observations)
 
 
 def test_times_that_repeat_or_run_backwards_are_followed_live_and_dropped_from_a_take():
@@ -160,7 +160,7 @@ def test_times_that_repeat_or_run_backwards_are_followed_live_and_dropped_from_a
     for observation in observations[30:40]:
         observation.time_s = 0.5
     assert farthest_m(solve_live(observations), truth, slice(20, None)) < 0.06
-    assert solve_take(observations).times_s.tolist() == np.delete(truth.times_s, np.s_[30:40]).tolist()
+    assert solve(observations).times_s.tolist() == np.delete(truth.times_s, np.s_[30:40]).tolist()
 
 
 def test_points_of_the_wrong_shape_are_refused():

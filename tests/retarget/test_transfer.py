@@ -11,7 +11,7 @@ from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton, standard_skeleton
 from retarget.live import Retargeter
 from retarget.transfer import Transfer
-from retarget.whole_take import solve_take
+from retarget.whole_take import solve
 from tests.retarget import performances as perform
 from tests.retarget.performances import places_m
 from tests.retarget.sensors import kinect
@@ -46,7 +46,7 @@ def direction(motion, start, end):
 @pytest.mark.parametrize("build", [lambda height_m: standard_skeleton(2, height_m), stocky], ids=["standard", "stocky"])
 def test_planted_feet_stay_put_in_a_file_of_a_figure_of_any_height(tmp_path, read_bvh, build, height_m, causal):
     truth = perform.walk_squat_jump()
-    write_bvh(solve_take(kinect(truth), figure=build(height_m), causal=causal), tmp_path / "walk.bvh")
+    write_bvh(solve(kinect(truth), figure=build(height_m), causal=causal), tmp_path / "walk.bvh")
     written = read_bvh(tmp_path / "walk.bvh")
     balls_cm = np.stack([written.positions[ball] for ball in BALLS], axis=1)
     speeds_cm_s = np.linalg.norm(np.diff(balls_cm, axis=0), axis=-1) * perform.RATE_HZ

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from humanoid.errors import HanimLiveError
 from retarget.curves import Smoother
-from retarget.whole_take import solve_take
+from retarget.whole_take import solve
 from tests.retarget import performances as perform
 from tests.retarget.performances import places_m
 from tests.retarget.sensors import camera, kinect
@@ -19,7 +19,7 @@ def test_the_same_input_gives_the_same_output(solve):
 
 def test_a_causal_solution_does_not_change_with_what_happens_later():
     observations = kinect(perform.punch())
-    whole, before_the_punch = solve_take(observations, causal=True), solve_take(observations[:90], causal=True)
+    whole, before_the_punch = solve(observations, causal=True), solve(observations[:90], causal=True)
     assert np.abs(whole.joint_positions_m()[:90] - before_the_punch.joint_positions_m()).max() < 0.005
 
 
@@ -28,7 +28,7 @@ def test_a_long_take_has_no_seams_and_is_closer_to_the_truth_than_live():
     observations = kinect(truth)
     wanted, whole, live = (
         places_m(m, "l_radiocarpal")[:, 0]
-        for m in (truth, solve_take(observations), solve_take(observations, causal=True))
+        for m in (truth, solve(observations), solve(observations, causal=True))
     )
     assert (whole - wanted).std(axis=0).sum() < 0.8 * (live - wanted).std(axis=0).sum()
     kinks_m = np.linalg.norm(np.diff(whole - wanted, 2, axis=0), axis=-1)
@@ -38,14 +38,14 @@ def test_a_long_take_has_no_seams_and_is_closer_to_the_truth_than_live():
 @pytest.mark.parametrize("frames", [1, 2, 3, 901])
 def test_a_take_of_any_length_keeps_its_frames(frames):
     truth = perform.waving(frames / perform.RATE_HZ)
-    motion = solve_take(kinect(truth))
+    motion = solve(kinect(truth))
     assert motion.times_s.tolist() == truth.times_s.tolist()
     assert np.abs(places_m(motion, "l_radiocarpal") - places_m(truth, "l_radiocarpal")).max() < 0.07
 
 
 def test_a_take_cannot_change_sensors():
     with pytest.raises(HanimLiveError, match="changes from kinect_v2 to mediapipe_pose"):
-        solve_take(kinect(perform.standing(1)) + camera(perform.standing(1)))
+        solve(kinect(perform.standing(1)) + camera(perform.standing(1)))
 
 
 @given(st.integers(3, 30), st.integers(0, 1000))
