@@ -18,10 +18,10 @@ import cv2
 import mediapipe
 import numpy as np
 
-from capture.face_model import face_model
-from capture.person_tracker import PersonTracker
+from capture.trackers.face_model import face_model
+from capture.trackers.person_tracker import PersonTracker
 from capture.tracking import Tracking
-from capture.video_file import VideoFile
+from capture.video.file import VideoFile
 from tools.build_hook import HOLISTIC
 from tools.npm_packages import download
 from tools.task_bundles import MINUS_ONE_TO_ONE, ZERO_TO_ONE, adapt, aligned_zip, packed_assets

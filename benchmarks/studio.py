@@ -22,7 +22,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from formats.take import read_observations, write_take
 from hanim_live import Retargeter, Take
-from hanim_live.sources import DEMO_TAKE
+from hanim_live.sources.opening import DEMO_TAKE
 from humanoid.observation import Observation
 
 OPEN_TARGET_S, SCRUB_TARGET_MS = 2.0, 8.0

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from capture.network.poser import Poser
 from capture.network.vmc import Vmc
 from hanim_live import Retargeter, observe
-from hanim_live.sources import DEMO_TAKE
+from hanim_live.sources.opening import DEMO_TAKE
 from humanoid import vrm
 from humanoid.pose import Pose
 from stream.vmc import VmcEncoder

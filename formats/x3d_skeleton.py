@@ -1,6 +1,5 @@
 """Shows a humanoid's joints, segments and sites through its body, each named when the pointer is over it."""
 
-from humanoid import rotations
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,10 +7,10 @@ import numpy as np
 from formats.figure.rebuilding import DEF_PREFIX
 from formats.scene.node import Node, numbers
 from formats.scene.transforms import ORIGIN, applied, matrix_of
+from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS, SEGMENTS
 from humanoid.mannequin.mesh import UP
-from humanoid.rotations import turn_between
 
 _SEE_THROUGH = "0.7"
 _JOINT_RADII_M = 0.004, 0.016  # A joint is drawn as large as its neighbours leave room for, within these.

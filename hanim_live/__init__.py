@@ -1,20 +1,36 @@
 """Real-time motion capture for H-Anim humanoids.
 
-`observe(source)` yields `Observation`s. `Retargeter().step` turns each into a `Pose` as it comes, and `solve` turns all of
-them into a `Motion`, which `write_motion` saves. `Take(path)` edits and exports a recording.
+`observe(source)` yields `Observation`s. `Retargeter().step` turns each into a `Pose` as it comes, and `solve` turns
+all of them into a `Motion`, which `write_motion` saves. `Take(path)` edits and exports a recording.
 """
 
 import importlib.util
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-__all__ = ["EXPRESSIONS", "LAYOUTS", "HanimLiveError", "Motion", "Observation", "Pose", "Retargeter", "Skeleton", "Take", "avatar_skeleton", "observe", "observe_people", "read_motion", "solve", "write_motion"]
+__all__ = [
+    "EXPRESSIONS",
+    "LAYOUTS",
+    "HanimLiveError",
+    "Motion",
+    "Observation",
+    "Pose",
+    "Retargeter",
+    "Skeleton",
+    "Take",
+    "avatar_skeleton",
+    "observe",
+    "observe_people",
+    "read_motion",
+    "solve",
+    "write_motion",
+]
 
 # Each is imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
     "hanim_live.motions": ("avatar_skeleton", "read_motion", "write_motion"),
-    "hanim_live.observing": ("observe", "observe_people"),
-    "hanim_live.takes": ("Take",),
+    "hanim_live.sources.observing": ("observe", "observe_people"),
+    "hanim_live.takes.take": ("Take",),
     "humanoid.errors": ("HanimLiveError",),
     "humanoid.face": ("EXPRESSIONS",),
     "humanoid.layouts": ("LAYOUTS",),
@@ -29,8 +45,8 @@ _ROOMS = ("capture", "formats", "humanoid", "retarget", "stream")
 
 if TYPE_CHECKING:
     from hanim_live.motions import avatar_skeleton, read_motion, write_motion
-    from hanim_live.observing import observe, observe_people
-    from hanim_live.takes import Take
+    from hanim_live.sources.observing import observe, observe_people
+    from hanim_live.takes.take import Take
     from humanoid.errors import HanimLiveError
     from humanoid.face import EXPRESSIONS
     from humanoid.layouts import LAYOUTS

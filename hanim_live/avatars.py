@@ -1,21 +1,18 @@
 """Figures for the server and for exports: ours, a file's, or one that was dropped on the page."""
 
-from collections.abc import Callable
-from formats.figure import is_figure
-from formats.scene.node import Node
-from formats.x3d import write_figure
-from formats.x3d_skeleton import show_skeleton
-from humanoid.skeleton import Skeleton
-from formats.atomic import check_output
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
-from formats.figure import SUFFIXES, Figure, parse_figure, read_figure
+from formats.atomic import check_output
+from formats.figure import Figure, is_figure, parse_figure, read_figure
 from formats.figure.face import displacers_of
+from formats.scene.node import Node
 from formats.scene.writer import document
+from formats.x3d import write_figure
 from formats.x3d_figure import mannequin_node
+from formats.x3d_skeleton import show_skeleton
 from humanoid.errors import HanimLiveError
-from humanoid.skeleton import standard_skeleton
+from humanoid.skeleton import Skeleton, standard_skeleton
 from stream.figures import ServedFigure
 
 

@@ -6,16 +6,15 @@ from typing import Annotated
 
 import typer
 
-from hanim_live.calibrate import calibrate
-from hanim_live.check import check
-from hanim_live.convert import convert
-from hanim_live.doctor import doctor
-from hanim_live.edit_commands import edit, new
+from hanim_live.commands.calibrate import calibrate
+from hanim_live.commands.check import check
+from hanim_live.commands.convert import convert
+from hanim_live.commands.doctor import doctor
+from hanim_live.commands.edit import edit, new
+from hanim_live.commands.figure import figure
+from hanim_live.commands.live import LiveCommand, demo, live, script, studio
 from hanim_live.terminal import explained
-from hanim_live.figure import figure
-from hanim_live.live_commands import LiveCommand, demo, live, script, studio
-from humanoid.errors import printable
-from humanoid.errors import HanimLiveError
+from humanoid.errors import HanimLiveError, printable
 
 DEBUG_VARIABLE = "HANIM_LIVE_DEBUG"
 

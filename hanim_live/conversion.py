@@ -1,13 +1,5 @@
 """The work of `convert`: check what was asked, get the motion, and write it."""
 
-from hanim_live.terminal import say
-from hanim_live.avatars import open_figure, upgrade
-from formats.figure import is_figure
-from hanim_live.export import SUFFIXES, files_for
-from humanoid.sampling import check_rate
-from hanim_live.source_files import with_somebody
-from formats.atomic import check_output
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -17,19 +9,21 @@ from pathlib import Path
 
 from capture.tracking import Tracking
 from formats import take
-from formats.figure import Figure
-from hanim_live.export import WRITERS, ExportOptions, write_motion
-from hanim_live.importing import ImportOptions, motion_in
+from formats.atomic import check_output
+from formats.figure import Figure, is_figure
+from hanim_live.avatars import open_figure, upgrade
+from hanim_live.export import SUFFIXES, WRITERS, ExportOptions, files_for, write_motion
+from hanim_live.people.shared_space import shifts_m
 from hanim_live.progress import Report, progress_bar
-from hanim_live.shared_space import shifts_m
-from hanim_live.source_files import OnProgress, is_video, people_recorded, read_everyone
-from hanim_live.source_kinds import Rig, is_file
-from hanim_live.takes import Take, create_take, is_finished_motion
-from humanoid.errors import printable
+from hanim_live.sources.files import OnProgress, is_video, people_recorded, read_everyone, with_somebody
+from hanim_live.sources.kinds import Rig, is_file
+from hanim_live.sources.motion_files import ImportOptions, motion_in
+from hanim_live.takes.take import Take, create_take, is_finished_motion
+from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.observation import Observation
-from humanoid.pose import Pose
+from humanoid.sampling import check_rate
 from humanoid.skeleton import DEFAULT_LOA
 
 Everyone = tuple[Observation, ...]  # One frame's observations, by place.
@@ -140,7 +134,7 @@ class Conversion:
                 video = source if not self.rig and is_video(source) else None
                 write_preview(solutions, list(tracks.values()), video, self.preview)
         if is_take:
-            from hanim_live.company import GroupSolver
+            from hanim_live.people.group_solver import GroupSolver
 
             company = GroupSolver(DEFAULT_LOA if self.loa is None else self.loa)
             take.write_take(chain.from_iterable(map(company.step, frames)), self.out)
@@ -156,8 +150,8 @@ class Conversion:
     def _read(self, tracking: Tracking, on_progress: OnProgress) -> Iterable[Everyone]:
         if self.rig is None:
             return read_everyone(Path(self.source), tracking, self.say, on_progress)
-        from hanim_live.camera_rig.pairing import paired
-        from hanim_live.camera_rig.recorded import read_recordings
+        from hanim_live.sources.camera_rig.pairing import paired
+        from hanim_live.sources.camera_rig.recorded import read_recordings
 
         return zip(read_recordings(paired(self.rig, tracking), tracking, self.say, on_progress))
 

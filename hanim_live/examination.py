@@ -14,7 +14,7 @@ from typing import Literal
 
 import numpy as np
 
-from capture.face_model import face_model
+from capture.trackers.face_model import face_model
 from capture.tracking import Tracking
 from hanim_live.terminal import explained
 from humanoid.errors import HanimLiveError
@@ -80,7 +80,8 @@ def _takes(folder: Path) -> Findings:
 
 
 def _solver() -> Findings:
-    from hanim_live import observe; from hanim_live.sources import DEMO_TAKE
+    from hanim_live import observe
+    from hanim_live.sources.opening import DEMO_TAKE
     from retarget.live import Retargeter, is_compiled, warm_up
 
     if not is_compiled(hands_and_face=True):
@@ -92,7 +93,7 @@ def _solver() -> Findings:
 
 
 def _video() -> Findings:
-    from capture.person_tracker import PersonTracker
+    from capture.trackers.person_tracker import PersonTracker
 
     with closing(PersonTracker(Tracking(face=False))) as tracker:
         tracker.track(np.zeros((240, 320, 3), np.uint8), 0.0)
@@ -105,8 +106,8 @@ def _face(models: Path | None) -> Findings:
 
 
 def _speed() -> Findings:
-    from capture.networks import Network
-    from capture.pose_tracker import MODEL
+    from capture.trackers.inference import Network
+    from capture.trackers.pose_tracker import MODEL
 
     body = Network(MODEL.read_bytes(), "pose_landmarks_detector.tflite")
     look = partial(body.run, np.zeros((body.size_px, body.size_px, 3)))
@@ -119,7 +120,7 @@ def _speed() -> Findings:
 
 
 def _cameras() -> Findings:
-    from capture.cameras import list_cameras
+    from capture.video.camera_list import list_cameras
 
     if not (cameras := list_cameras()):
         yield "note", "None was found. Plug one in, or give `live` a phone's stream URL or a video."
@@ -132,7 +133,7 @@ def _cameras() -> Findings:
 
 
 def watched(source: int | str) -> tuple[Verdict, str]:
-    from capture.camera import CameraFeed
+    from capture.video.camera_feed import CameraFeed
 
     times_s: list[float] = []
     with closing(CameraFeed(source)) as feed:

@@ -1,15 +1,11 @@
 """Writes a solved motion in the format that a file's suffix names."""
 
-from humanoid.sampling import evenly_sampled
-from formats import take
-from formats.atomic import check_output
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from formats.atomic import atomic_write
+from formats import take
+from formats.atomic import atomic_write, check_output
 from formats.bvh import UNITS_PER_METER, write_bvh
 from formats.figure import Figure
 from formats.glb import write_glb
@@ -18,10 +14,10 @@ from formats.scene.node import Node
 from formats.x3d import motion_x3d, write_x3d
 from formats.x3d_figure import mannequin_node
 from formats.x3d_skeleton import show_skeleton
-from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.other_rigs import in_t_pose, with_mixamo_names
+from humanoid.sampling import evenly_sampled
 from stream.standalone import standalone_page
 
 MAX_TOLERANCE_DEG = 10.0

@@ -4,16 +4,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
+from formats.figure import read_figure
 from hanim_live import export
 from hanim_live.avatars import open_figure
-from hanim_live.importing import ImportOptions, motion_in
+from hanim_live.sources.motion_files import ImportOptions, motion_in
 from hanim_live.terminal import warn
-from formats.figure import read_figure
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
 
-Units, Names = Literal["cm", "m", "mm", "in"], Literal["hanim", "mixamo"]
+Units = Literal["cm", "m", "mm", "in"]
+Names = Literal["hanim", "mixamo"]
 
 
 def read_motion(

@@ -9,15 +9,15 @@ import numpy as np
 
 from capture.frame import Picture
 from capture.native import loading_native_libraries
-from capture.video_file import VideoFile
+from capture.video.file import VideoFile
 from formats.atomic import atomic_write
-from humanoid.sampling import usual_rate_hz
-from hanim_live.shared_space import shifts_m
+from hanim_live.people.shared_space import shifts_m
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.observation import GUESSED, Camera, Observation
 from humanoid.pose import Pose
+from humanoid.sampling import usual_rate_hz
 from retarget.playback import Solution
 
 with loading_native_libraries():

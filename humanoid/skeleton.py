@@ -1,12 +1,12 @@
 """A figure's joints in the default pose, as parallel arrays."""
 
-from humanoid.errors import HanimLiveError
 from dataclasses import dataclass
 
 import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.errors import HanimLiveError
 from humanoid.joints import JOINTS, STANDARD_HEIGHT_M
 
 DEFAULT_LOA = 2

@@ -10,12 +10,13 @@ from humanoid import rotations
 from humanoid.errors import HanimLiveError
 from humanoid.joints import JOINTS, opposite
 from humanoid.layouts import VIEWPOINT_M, Layout
-from retarget import anatomy, markers
+from retarget import anatomy
+from retarget import sensor_points as markers
 from retarget.anatomy import CLAVICLE, FOOT, LINKS, SIDE_STEP, THIGH, UPPER_ARM, link_of
 from retarget.compiled import records
 from retarget.digits import relaxed_turns
-from retarget.markers import ANKLE, SIDE_MARKERS, MarkerPlan
 from retarget.rig import ANGLES, SKELETON, Rig
+from retarget.sensor_points import ANKLE, SIDE_MARKERS, MarkerPlan
 from retarget.tuning import Tuning
 from retarget.vectors import IDENTITY
 

@@ -4,8 +4,8 @@ import math
 
 from retarget.anatomy import FOOT, SIDE_STEP
 from retarget.compiled import kernel
-from retarget.markers import ANKLE, BALL_OF_FOOT, HEEL, SIDE_MARKERS
 from retarget.rig import HIDDEN_AFTER_S, Rig
+from retarget.sensor_points import ANKLE, BALL_OF_FOOT, HEEL, SIDE_MARKERS
 from retarget.vectors import TINY, UP, ZERO, Vec, length, put, scaled_along, value
 
 NEAR_FLOOR_M = 0.08

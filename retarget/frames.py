@@ -8,11 +8,11 @@ from retarget.compiled import entry
 from retarget.feet import hold_sole
 from retarget.fit import improve_fit
 from retarget.kinematics import place_body, rebase_root
-from retarget.markers import MAX_MARKERS
 from retarget.output import write_pose
 from retarget.priors import HELD_WEIGHT, ROOT_HELD_WEIGHT, follow_palms, is_root_held
 from retarget.recovery import CATCH_UP_S
 from retarget.rig import ANGLES, HIDDEN_AFTER_S, SLIDE, TRAVEL, UNKNOWN_COUNT, Evidence, Rig
+from retarget.sensor_points import MAX_MARKERS
 from retarget.vectors import Quat, Vec, blend, put, put_turn, turn_value, value
 
 _AIMED = HEAD, HAND, HAND + SIDE_STEP

@@ -1,21 +1,20 @@
 """The live solver."""
 
-from humanoid.skeleton import check_loa
-from humanoid.arrays import Floats
-from numpy.lib.recfunctions import structured_to_unstructured
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
 
+from humanoid.arrays import Floats
 from humanoid.face import EXPRESSIONS, Face
 from humanoid.layouts import KINECT_V2
 from humanoid.observation import COLUMNS, HAND_POINTS, Observation
 from humanoid.pose import Pose
-from humanoid.skeleton import DEFAULT_LOA, Skeleton, standard_skeleton
+from humanoid.skeleton import DEFAULT_LOA, Skeleton, check_loa, standard_skeleton
 from retarget.compiled import is_cached
 from retarget.palms import find_touches
 from retarget.performer import at_level, skeleton_of
 from retarget.rig import JOINT_COUNT, SKELETON, SOLVED_LOA
+from retarget.step import track
 from retarget.tracker import Tracker
-from retarget.tracking import track
 from retarget.transfer import Transfer
 
 

@@ -7,9 +7,9 @@ from retarget.anatomy import FOOT, FOREARM, HAND, ROOT, SIDE_STEP, TOE_LENGTH_M
 from retarget.compiled import kernel
 from retarget.fit import SOLE_PLAY_M
 from retarget.kinematics import angle_of
-from retarget.markers import BALL_OF_FOOT, HEEL, SIDE_MARKERS
 from retarget.recovery import CATCH_UP_S
 from retarget.rig import JOINT_COUNT, TWIST, Rig
+from retarget.sensor_points import BALL_OF_FOOT, HEEL, SIDE_MARKERS
 from retarget.shape import BALL_JOINTS
 from retarget.vectors import (
     FORWARD,

@@ -8,10 +8,10 @@ from retarget.anatomy import HAND, HEAD, SIDE_STEP
 from retarget.compiled import entry, kernel
 from retarget.digits import Hand
 from retarget.fingers import fit_fingers
-from retarget.markers import SIDE_MARKERS, WRIST
 from retarget.reading import Lens, ray_through
 from retarget.recovery import facing
 from retarget.rig import HIDDEN_AFTER_S, Rig
+from retarget.sensor_points import SIDE_MARKERS, WRIST
 from retarget.vectors import (
     FORWARD,
     TINY,

@@ -8,8 +8,8 @@ import math
 
 from retarget.anatomy import SIDE_STEP, UPPER_ARM
 from retarget.compiled import kernel
-from retarget.markers import SIDE_MARKERS, WRIST
 from retarget.rig import HIDDEN_AFTER_S, SLIDE, Rig, Variances
+from retarget.sensor_points import SIDE_MARKERS, WRIST
 from retarget.vectors import TINY, ZERO, dot, length, put, scaled_along, value
 
 _UNKNOWN_SPEED_M_S = 1.5

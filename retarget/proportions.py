@@ -4,9 +4,9 @@ import math
 
 from retarget.anatomy import CHEST, FOOT_LENGTH, HIP_WIDTH, LENGTH_COUNT, SHOULDER_WIDTH, SIDE_LENGTHS, TORSO_LENGTH
 from retarget.compiled import kernel
-from retarget.markers import ANKLE, BALL_OF_FOOT, SIDE_MARKERS
 from retarget.priors import is_root_held
 from retarget.rig import SURE, Length, Rig
+from retarget.sensor_points import ANKLE, BALL_OF_FOOT, SIDE_MARKERS
 from retarget.vectors import (
     UP,
     ZERO,
@@ -77,7 +77,9 @@ def learn_lengths(rig: Rig) -> None:
             size * span.standard_m,
         )
         prior = (
-            20 + rig.tuning.picture_prior * count if rig.is_hip_centered else (rig.jitter_m / _PRIOR_SPREAD_M) ** 2 + 1e-3
+            20 + rig.tuning.picture_prior * count
+            if rig.is_hip_centered
+            else (rig.jitter_m / _PRIOR_SPREAD_M) ** 2 + 1e-3
         )
         prior += 0.2 * max(rig.lengths[SHOULDER_WIDTH].count / 2 - count, 0.0)  # What is seldom seen is badly seen.
         mean_m = unit_size * clamp((total_m + prior * usual_m) / (count + prior), 0.55 * usual_m, 1.6 * usual_m)

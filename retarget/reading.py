@@ -6,9 +6,9 @@ from humanoid.arrays import Floats
 from humanoid.observation import GUESSED
 from retarget.anatomy import HIP_WIDTH
 from retarget.compiled import kernel
-from retarget.markers import ANKLE, HIP, KNEE, SIDE_MARKERS
 from retarget.proportions import seen_length_m
 from retarget.rig import HIDDEN_AFTER_S, SURE, Rig
+from retarget.sensor_points import ANKLE, HIP, KNEE, SIDE_MARKERS
 from retarget.vectors import (
     TINY,
     UP,

@@ -5,9 +5,9 @@ import math
 from retarget.anatomy import FOOT, HEAD, LINK_COUNT, ROOT, SIDE_STEP, THIGH, TORSO_LENGTH, UPPER_ARM
 from retarget.compiled import kernel
 from retarget.kinematics import angle_of, set_angles
-from retarget.markers import ELBOW, HIP, KNEE, SHOULDER, SIDE_MARKERS
 from retarget.priors import is_root_held
 from retarget.rig import ABOUT_X, ANGLES, HIDDEN_AFTER_S, TRAVEL, UNKNOWN_COUNT, Rig
+from retarget.sensor_points import ELBOW, HIP, KNEE, SHOULDER, SIDE_MARKERS
 from retarget.vectors import (
     UP,
     Quat,

@@ -14,8 +14,8 @@ from humanoid.arrays import Bools, Floats
 from retarget.curves import Smoother, accelerations
 from retarget.feet import NEAR_FLOOR_M
 from retarget.frames import bridge_gaps, refit_frames
-from retarget.markers import BALL_OF_FOOT, SIDE_MARKERS
 from retarget.rig import HIDDEN_AFTER_S, JOINT_COUNT
+from retarget.sensor_points import BALL_OF_FOOT, SIDE_MARKERS
 from retarget.tuning import Tuning
 
 _BALLS = [BALL_OF_FOOT, BALL_OF_FOOT + SIDE_MARKERS]

@@ -9,7 +9,7 @@ from typing import Annotated
 from humanoid.arrays import Floats
 from humanoid.skeleton import standard_skeleton
 from retarget.anatomy import LENGTH_COUNT, LINK_COUNT
-from retarget.markers import MAX_MARKERS
+from retarget.sensor_points import MAX_MARKERS
 from retarget.tuning import Tuning
 from retarget.vectors import Quat, Vec
 

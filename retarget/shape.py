@@ -21,8 +21,8 @@ from retarget.anatomy import (
     UPPER_ARM,
 )
 from retarget.compiled import kernel
-from retarget.markers import BALL_OF_FOOT, HEEL, SIDE_MARKERS
 from retarget.rig import JOINT_COUNT, SKELETON, Rig
+from retarget.sensor_points import BALL_OF_FOOT, HEEL, SIDE_MARKERS
 from retarget.vectors import Vec, put
 
 BALL_JOINTS = tuple(SKELETON.names.index(f"{side}_{BALL}") for side in "lr")

@@ -5,9 +5,9 @@ import math
 from retarget.anatomy import ROOT, TORSO_LENGTH
 from retarget.compiled import kernel
 from retarget.feet import NEAR_FLOOR_M
-from retarget.markers import ANKLE, BALL_OF_FOOT, HIP, KNEE, SHOULDER, SIDE_MARKERS
 from retarget.priors import is_root_held
 from retarget.rig import HIDDEN_AFTER_S, Rig
+from retarget.sensor_points import ANKLE, BALL_OF_FOOT, HIP, KNEE, SHOULDER, SIDE_MARKERS
 from retarget.tilt import learn_tilt, middle, pair_unseen_s, seen_place
 from retarget.vectors import (
     IDENTITY,

@@ -4,8 +4,8 @@ import math
 
 from retarget.anatomy import HEAD, ROOT
 from retarget.compiled import kernel
-from retarget.markers import ANKLE, BALL_OF_FOOT, ELBOW, HIP, KNEE, SHOULDER, SIDE_MARKERS, WRIST
 from retarget.rig import HIDDEN_AFTER_S, Rig, Stage
+from retarget.sensor_points import ANKLE, BALL_OF_FOOT, ELBOW, HIP, KNEE, SHOULDER, SIDE_MARKERS, WRIST
 from retarget.tuning import Tuning
 from retarget.vectors import (
     FORWARD,

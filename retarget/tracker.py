@@ -14,7 +14,7 @@ from retarget.expressions import ExpressionFilter
 from retarget.fingers import write_fingers
 from retarget.lifting import Lifter
 from retarget.palms import find_touches, read_hand
-from retarget.tracking import aim_head, track
+from retarget.step import aim_head, track
 
 _NO_LENS = 0.0, 0.0, 0.0
 

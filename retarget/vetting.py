@@ -2,8 +2,8 @@
 
 from retarget.anatomy import ROOT
 from retarget.compiled import kernel
-from retarget.markers import HIP, SHOULDER, SIDE_MARKERS
 from retarget.rig import HIDDEN_AFTER_S, Rig
+from retarget.sensor_points import HIP, SHOULDER, SIDE_MARKERS
 from retarget.vectors import FORWARD, UP, dot, length, put, rotate, scaled_along, unit, value
 
 _CLEARLY_BETTER = 0.4  # Another reading of the points must cost less than this share of the plain one,

@@ -1,6 +1,5 @@
 """Solve a take that is all there, in linear time and bounded working memory."""
 
-from humanoid.skeleton import check_loa
 import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -13,11 +12,11 @@ from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.observation import Observation
-from humanoid.skeleton import DEFAULT_LOA, Skeleton, standard_skeleton
-from retarget.calibration import CALIBRATION_FRAMES, calibrated_tracker
+from humanoid.skeleton import DEFAULT_LOA, Skeleton, check_loa, standard_skeleton
 from retarget.compiled import records
 from retarget.digits import FINGER_JOINTS
 from retarget.frames import Frame
+from retarget.learning_ahead import CALIBRATION_FRAMES, calibrated_tracker
 from retarget.performer import at_level, skeleton_of
 from retarget.playback import Solution, joined, play
 from retarget.refinement import refine

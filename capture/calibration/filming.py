@@ -17,9 +17,9 @@ from capture.calibration.pattern import CornerFinder
 from capture.calibration.search import BoardSearch
 from capture.calibration.timestamps import recorded_times_s
 from capture.calibration.track import Track
-from capture.camera import CameraFeed
 from capture.frame import Picture
-from capture.video_file import VideoFile
+from capture.video.camera_feed import CameraFeed
+from capture.video.file import VideoFile
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 

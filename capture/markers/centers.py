@@ -1,12 +1,12 @@
 """From markers on the skin to the centres of joints. Of several recipes, the best that the set allows wins."""
 
-from humanoid.rotations import unit
 import numpy as np
 
 from capture.markers.recording import Tracks
 from capture.markers.rigid import carry, pivot
 from humanoid.arrays import Floats
 from humanoid.joints import SIDES
+from humanoid.rotations import unit
 from humanoid.sites import SITES
 
 UP = np.array([0.0, 1.0, 0.0])

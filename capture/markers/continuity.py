@@ -10,7 +10,7 @@ _CLEARLY_NEARER = 0.35
 
 def relabel(points_m: Floats) -> Bools:
     """Changes (frames, markers, 3) in place, and returns the frames that it changed."""
-    changed = np.zeros(len(points_m), bool)
+    changed: Bools = np.zeros(len(points_m), bool)
     if not (sources := _sources(points_m)):
         return changed
     paths, labels = _paths(points_m, sources), np.arange(points_m.shape[1])

@@ -4,10 +4,10 @@ import numpy as np
 
 from capture.errors import BadContentError
 from capture.markers.centers import TRUNK_M, Body, best
-from humanoid.rotations import unit
 from capture.markers.recording import Tracks
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS
+from humanoid.rotations import unit
 
 _UNITS_M = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}
 _BODY_SIZES_M = 0.4, 2.8  # Corner to corner of the box around the markers, from a child's legs to a giant's stretch.

@@ -1,7 +1,5 @@
 """TRC, the marker table of Motion Analysis and OpenSim."""
 
-from capture.text_lines import cells_of
-import csv
 import re
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -10,7 +8,7 @@ import numpy as np
 
 from capture.errors import BadContentError
 from capture.markers.recording import Recording, check_size
-from capture.text_lines import numbered_lines
+from capture.text_lines import cells_of, numbered_lines
 from humanoid.arrays import Floats
 
 _LABELS = re.compile(r'^\W*frame\s*#"? *([\t;,| ])\W*time\b', re.IGNORECASE | re.MULTILINE)

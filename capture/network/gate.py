@@ -3,9 +3,9 @@
 import math
 from collections.abc import Hashable, Iterable
 
-from capture.inbox import OVERSIZED, REFUSED, TOO_FREQUENT, Allowance, DroppedError, Inbox
-from capture.kinect import SensorFrame
+from capture.bodies import SensorFrame
 from capture.network.bones import Bones
+from capture.network.inbox import OVERSIZED, REFUSED, TOO_FREQUENT, Allowance, DroppedError, Inbox
 
 MAX_PACKET_BYTES = 32 * 1024
 MAX_BYTES_PER_S = 2_000_000

@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterable, Sequence
 import msgspec
 import numpy as np
 
-from capture.azure import DEPTH_CAMERA_TO_OURS
-from capture.inbox import REFUSED, DroppedError
-from capture.kinect import CAMERA_SPACE_TO_OURS, TRACKED, Body, SensorFrame
+from capture.bodies import CAMERA_SPACE_TO_OURS, TRACKED, Body, SensorFrame
 from capture.network.address import Address
 from capture.network.gate import Decoder
+from capture.network.inbox import REFUSED, DroppedError
 from capture.network.osc import are_numbers, messages_in
+from capture.skeletons.azure import DEPTH_CAMERA_TO_OURS
 from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2
 
 MAX_BODIES = 16

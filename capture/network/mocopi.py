@@ -4,9 +4,9 @@ import math
 import struct
 from collections.abc import Iterable, Iterator
 
-from capture.inbox import DroppedError
 from capture.network.bones import Bone, Bones
 from capture.network.gate import Decoder
+from capture.network.inbox import DroppedError
 from humanoid import rotations
 from humanoid.joints import SIDES
 

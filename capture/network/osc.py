@@ -7,7 +7,7 @@ from typing import Any
 
 from pythonosc.parsing import osc_types
 
-from capture.inbox import DroppedError
+from capture.network.inbox import DroppedError
 
 _BUNDLE, _BUNDLE_HEADER_BYTES = b"#bundle\0", 16
 _RUNS = re.compile("[ifhd]+|.", re.DOTALL)  # Numbers in a row are unpacked at once.

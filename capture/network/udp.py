@@ -4,9 +4,9 @@ import socket
 import threading
 from contextlib import suppress
 
-from capture.inbox import REFUSED, DroppedError
 from capture.network.address import Address
 from capture.network.gate import Gate
+from capture.network.inbox import REFUSED, DroppedError
 
 PAUSE_S = 0.008  # Longer than the gaps between one frame's packets.
 _IDLE_S = 0.1

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from capture.inbox import DroppedError
 from capture.network.bones import Bone, Bones
 from capture.network.gate import Decoder
+from capture.network.inbox import DroppedError
 from capture.network.osc import are_numbers, messages_in
 from humanoid import rotations, vrm
 

@@ -13,9 +13,9 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
-from capture.inbox import OVERSIZED, REFUSED, DroppedError
 from capture.network.address import Address
 from capture.network.gate import TOO_LARGE, Gate
+from capture.network.inbox import OVERSIZED, REFUSED, DroppedError
 
 MAX_CONNECTIONS = 8
 HANG_UP_BYTES = 1 << 20  # A message must be read to be passed over, so a larger one ends its connection.

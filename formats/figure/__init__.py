@@ -11,7 +11,7 @@ import numpy as np
 from formats.figure.cleaning import Cleaner, picture_type
 from formats.figure.face import apply_face_map
 from formats.figure.foreign_names import rename_foreign_joints
-from formats.figure.rebuilding import DEF_PREFIX, rebuilt
+from formats.figure.rebuilding import rebuilt
 from formats.figure.rest_pose import Rig, binding_matrices
 from formats.figure.strays import doubly_placed
 from formats.scene.graph import MAX_BYTES, Load, Scene, read_scene

@@ -4,13 +4,11 @@ A matched joint's turn in our world is  world * own(t) * own(reference)^-1 * cor
 same correction, so each matched joint goes where the file has it.
 """
 
-from humanoid import rotations
 import numpy as np
 
 from formats.motions.clip import REST, Clip, MotionError, refuse_excess
 from formats.motions.rest import LIMB_BONES, Points, body_axes, corrections, reference_pose
 from formats.motions.world import AXES, X, Y, Z, floor_and_contacts, height_of, unit_of, up_axis
-from humanoid.rotations import arc
 from formats.soundness import has_lengths
 from humanoid import rotations
 from humanoid.arrays import Floats, Ints

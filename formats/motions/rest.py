@@ -1,16 +1,15 @@
 """Corrects for a file's rest pose, which may be a T, an A or a heap of bones along one axis."""
 
-from humanoid import rotations
 from itertools import pairwise
 
 import numpy as np
 
 from formats.motions.clip import REST
 from formats.motions.world import AXES, X, Y, Z
-from humanoid.rotations import arc, unit
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS, SIDES, ancestors
+from humanoid.rotations import unit
 
 _STANDING = 0.75  # The least `_standing_score` of a rest pose that is a person's.
 _SQUARE = np.cos(np.radians(25))  # A rest pose this near an axis is meant to be on it.

@@ -1,6 +1,5 @@
 """What motion files seldom state: which way is up, their unit, their floor, and when a foot is planted."""
 
-from humanoid.rotations import unit
 import numpy as np
 
 from humanoid import rotations

@@ -14,13 +14,13 @@ from formats.figure import folder_loader, read_limited
 from formats.motions.clip import Clip, Link, MotionError, after_rest, chosen, clip_of, refuse_excess
 from formats.motions.keys import frame_times_s, sampled
 from formats.motions.rows import Channel, animate, channel, number, whole_frames
-from humanoid.rotations import unit
 from formats.scene.graph import MAX_BYTES, read_scene
 from formats.scene.node import MAX_NODES, Node, SceneError
 from formats.scene.transforms import NO_TURN, ORIGIN
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.joints import standard_name
+from humanoid.rotations import unit
 
 _FRAME_DURATION_S = 0.1  # The standard's default.
 _CURVES = {"OrientationInterpolator": "rotation", "PositionInterpolator": "translation"}

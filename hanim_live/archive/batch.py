@@ -14,9 +14,9 @@ from hanim_live.archive.request import check_request
 from hanim_live.archive.summary import Row, show_summary, write_summary
 from hanim_live.archive.workers import on_this_machine
 from hanim_live.conversion import Conversion
-from hanim_live.terminal import explained
 from hanim_live.progress import progress_bar
-from hanim_live.source_files import people_recorded
+from hanim_live.sources.files import people_recorded
+from hanim_live.terminal import explained
 from humanoid.errors import HanimLiveError
 
 
@@ -27,9 +27,13 @@ def convert_archive(typed: list[str], template: Conversion, suffix: str, at_once
     with ExitStack() as stack:
         client = None if address is None else stack.enter_context(cluster.connect(address))
         template.out.mkdir(parents=True, exist_ok=True)
-        outputs = stack.enter_context(closing(Outputs(template.out, suffix, ascii((this_program(), _recipe(settings))))))
+        outputs = stack.enter_context(
+            closing(Outputs(template.out, suffix, ascii((this_program(), _recipe(settings)))))
+        )
         found = find(typed, outputs.is_ours, has_layout=template.tracking.layout is not None)
-        given = {absolute(path) for path in (template.avatar, template.tracking.layout, template.importing.map_file) if path}
+        given = {
+            absolute(path) for path in (template.avatar, template.tracking.layout, template.importing.map_file) if path
+        }
         inputs = [each for each in found if not each.is_stray and not (given and absolute(each.path) in given)]
         if not inputs:
             raise HanimLiveError(

@@ -8,9 +8,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from capture import openpose
-from hanim_live.patterns import expanded, is_pattern
-from hanim_live.source_kinds import VIDEO_SUFFIXES
+from capture.skeletons import openpose
+from hanim_live.sources.kinds import VIDEO_SUFFIXES
+from hanim_live.sources.patterns import expanded, is_pattern
 from humanoid.errors import HanimLiveError
 
 RECORDING_SUFFIXES = VIDEO_SUFFIXES | {".take", ".skeleton", ".c3d", ".trc", ".bvh", ".amc", ".fbx", ".glb", ".gltf"}
@@ -102,7 +102,7 @@ def _with_strays_marked(kind: list[Found], has_layout: bool) -> Iterator[Found]:
 
 def _is_recording(path: Path) -> bool:
     from formats.motions import is_motion
-    from hanim_live.source_files import is_video
+    from hanim_live.sources.files import is_video
 
     try:
         return bool(path.stat().st_size) and (not is_video(path) or is_motion(path))

@@ -1,6 +1,5 @@
 """The folder that is converted into: a name there for each input, and whether its file is up to date."""
 
-from hanim_live.export import files_for
 import hashlib
 import os
 from collections import Counter
@@ -13,6 +12,7 @@ from formats.atomic import remove_leftovers
 from hanim_live.archive import ledger
 from hanim_live.archive.inputs import Found, absolute
 from hanim_live.archive.ledger import Entry, Ledger
+from hanim_live.export import files_for
 
 SUMMARY_NAME = "convert-summary.csv"
 MAX_PEOPLE = 9

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from capture.table_layout import read_layout
+from capture.tables.layout import read_layout
+from hanim_live.avatars import open_figure
 from hanim_live.conversion import Conversion
 from hanim_live.export import SUFFIXES
-from hanim_live.avatars import open_figure
-from hanim_live.patterns import expanded
-from hanim_live.source_kinds import is_file
+from hanim_live.sources.kinds import is_file
+from hanim_live.sources.patterns import expanded
 from humanoid.errors import HanimLiveError
-
 
 
 def check_request(typed: list[str], template: Conversion, suffix: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from capture.tracking import Tracking
 from formats.take import file_stem, is_take_file, write_take
 from hanim_live.studio.views import summary_of
-from hanim_live.takes import Take, create_take
+from hanim_live.takes.take import Take, create_take
 from humanoid.errors import HanimLiveError
 from humanoid.joints import JOINT_NAMES
 from humanoid.observation import Observation
@@ -73,7 +73,7 @@ class Importer:
         elif is_motion(path):
             create_take(out, read_motion(path, mapping).motion)
         else:
-            from hanim_live.company import GroupSolver
+            from hanim_live.people.group_solver import GroupSolver
 
             write_take(chain.from_iterable(map(GroupSolver().step, self._tracked(path, tracking, notes.append))), out)
         return path.stem, notes
@@ -84,7 +84,7 @@ class Importer:
         return self._files[-1]
 
     def _tracked(self, path: Path, tracking: Tracking, say: Callable[[str], None]) -> Iterator[tuple[Observation, ...]]:
-        from hanim_live.source_files import read_everyone, with_somebody
+        from hanim_live.sources.files import read_everyone, with_somebody
 
         percent = -1
 

@@ -12,9 +12,9 @@ import msgspec
 
 from formats.atomic import atomic_write
 from formats.take import SUFFIX, created_at, file_stem, read_poses
-from hanim_live.solved_takes import cache_folder
 from hanim_live.studio.views import Summary, summary_of
-from hanim_live.takes import Take, is_finished_motion
+from hanim_live.takes.solved import cache_folder
+from hanim_live.takes.take import Take, is_finished_motion
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 

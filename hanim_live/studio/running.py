@@ -1,18 +1,14 @@
 """Serves the studio alone, with no sensor."""
 
-from hanim_live.serving import open_browser, quit_on_signals
-from hanim_live.terminal import say
-import signal
-import sys
-import threading
 import time
-import webbrowser
 from contextlib import suppress
 from pathlib import Path
 
 from capture.tracking import Tracking
 from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
+from hanim_live.serving import open_browser, quit_on_signals
 from hanim_live.studio.relay import Studio
+from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 from stream.access import AccessPolicy
 from stream.figures import Figures

@@ -1,6 +1,5 @@
 """Answers one studio socket's requests, in order."""
 
-from hanim_live.terminal import explained
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,22 +10,22 @@ from formats.figure import parse_figure
 from formats.take import SUFFIX
 from formats.take_edits import read_edits
 from hanim_live.bundles import bundled
-from hanim_live.export import ExportOptions, write_motion
-from humanoid.sampling import evenly_sampled
-from hanim_live.solved_takes import is_solved
+from hanim_live.export import ExportOptions, files_for, write_motion
 from hanim_live.studio import messages
 from hanim_live.studio.importing import Importer
 from hanim_live.studio.library import Library, draft_motion, summarise
 from hanim_live.studio.messages import Surroundings, answer
 from hanim_live.studio.views import Model
-from hanim_live.takes import Take, edits_of, is_finished_motion
-from hanim_live.export import files_for
+from hanim_live.takes.solved import is_solved
+from hanim_live.takes.take import Take, edits_of, is_finished_motion
+from hanim_live.terminal import explained
 from humanoid.behaviours import BEHAVIOURS
 from humanoid.edits.applying import key_times_s
 from humanoid.edits.frames import frame_at, picked
 from humanoid.edits.posing import key_pose
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
+from humanoid.sampling import evenly_sampled
 
 _LONG_TAKE_BYTES = 2 << 20  # About half a minute. A shorter take is solved before a draft would have been drawn.
 _FOR_EVERYBODY = "trim", "cut", "retime", "loop", "mirror"  # Made to one person, these would part them from the rest.

@@ -22,8 +22,6 @@ def frame_at(motion: Motion, time_s: float) -> int:
     return min(round(time_s / step_s(motion)), len(motion) - 1)
 
 
-
-
 def picked(motion: Motion, frames: Ints) -> Motion:
     """A copy of some frames, timed from zero."""
     face = None if motion.expressions is None else motion.expressions[frames]

@@ -7,8 +7,8 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Bools, Floats
-from humanoid.edits.frames import HORIZONTAL, aligned, copied, expressions_of, step_s
 from humanoid.easing import ease
+from humanoid.edits.frames import HORIZONTAL, aligned, copied, expressions_of, step_s
 from humanoid.edits.kinds import Part
 from humanoid.edits.timing import frame_range, repeated
 from humanoid.motion import Motion

@@ -7,8 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from humanoid import rotations
 from humanoid.arrays import Floats
-from humanoid.edits.frames import copied, frame_at, picked
 from humanoid.easing import ease
+from humanoid.edits.frames import copied, frame_at, picked
 from humanoid.edits.kinds import Key
 from humanoid.edits.reaching import ARMS, LEGS, Limb, has_legs, index_of, placed, reach
 from humanoid.errors import HanimLiveError

@@ -55,7 +55,9 @@ def reach(motion: Motion, limb: Limb, targets_m: Floats) -> None:
     (base_m, base_turn), (hinge_m, hinge_turn), (end_m, end_turn) = (placed(motion, j) for j in (base, hinge, end))
     upper, lower, wanted = hinge_m - base_m, end_m - hinge_m, targets_m - base_m
     own_axis = rotations.rotate(base_turn, np.array([1.0 if limb in LEGS else -1.0, 0.0, 0.0]))
-    axis = rotations.unit(np.cross(upper, lower) + 0.1 * _dot(upper, upper)[:, None] * own_axis)  # A straight limb shows none.
+    axis = rotations.unit(
+        np.cross(upper, lower) + 0.1 * _dot(upper, upper)[:, None] * own_axis
+    )  # A straight limb shows none.
     cosine = (_dot(wanted, wanted) - _dot(upper, upper) - _dot(lower, lower)) / (
         2 * np.sqrt(_dot(upper, upper) * _dot(lower, lower)) + _TINY
     )

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from humanoid.edits.frames import HORIZONTAL, aligned, chained, frame_at, mixed, picked, step_s
 from humanoid.easing import ease
+from humanoid.edits.frames import HORIZONTAL, aligned, chained, frame_at, mixed, picked, step_s
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 

@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from humanoid.arrays import Floats
+from humanoid.easing import ramp
 from humanoid.joints import JOINTS
 from humanoid.mannequin.fitting import Fitting
 from humanoid.mannequin.head import head, puppet_head
 from humanoid.mannequin.skin import skin
 from humanoid.mannequin.surface import CARRIERS, SPINE, Surface, merged
-from humanoid.easing import ramp
 from humanoid.mannequin.wood import wood
 
 MAX_JOINTS_A_POINT = 4  # What players that skin on the GPU allow.

@@ -1,6 +1,5 @@
 """A coarse cage of quadrilaterals, built ring by ring from the top down, that subdivides into a smooth surface."""
 
-from humanoid import rotations
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from humanoid import rotations
 from humanoid.arrays import Floats, Ints
 from humanoid.mannequin.mesh import UP
-from humanoid.rotations import turn_between
 from humanoid.mannequin.surface import MIRROR, OPPOSITES, Color, Surface, Weights, weight_rows
 
 _COLOR, _WEIGHTS = slice(3, 6), slice(6, None)

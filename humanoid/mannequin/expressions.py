@@ -4,9 +4,9 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.easing import ramp
 from humanoid.mannequin.mesh import center_m
 from humanoid.mannequin.surface import MIRROR
-from humanoid.easing import ramp
 
 MOUTH_Y, MOUTH_HALF_WIDTH_M = 1.574, 0.026
 JAW_OPEN_RAD = 0.3

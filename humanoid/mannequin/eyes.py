@@ -4,11 +4,11 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.easing import ramp
 from humanoid.mannequin import palette
 from humanoid.mannequin.mesh import Mesh, center_m, ellipsoid, joined, sheet
 from humanoid.mannequin.skull import on_face
 from humanoid.mannequin.surface import Surface, merged, painted
-from humanoid.easing import ramp
 
 EYE_M = center_m("l_eyeball_joint")
 _RADIUS_M = 0.026  # Larger than life, so that the part that shows is nearly flat and a blink can be a straight move.

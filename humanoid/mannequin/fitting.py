@@ -1,13 +1,11 @@
 """Takes points of our standard figure to a skeleton of any proportions and level of articulation."""
 
-from humanoid import rotations
 import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS
 from humanoid.mannequin.mesh import center_m
-from humanoid.rotations import turn_between
 from humanoid.mannequin.physique import Physique, skeleton_of
 from humanoid.mannequin.surface import SPINE
 from humanoid.skeleton import Skeleton

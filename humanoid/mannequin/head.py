@@ -4,13 +4,13 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.easing import ramp
 from humanoid.mannequin import palette
 from humanoid.mannequin.expressions import MOUTH_HALF_WIDTH_M, MOUTH_Y, face_moves, jaw_moves, jaw_share, lip_line_y
 from humanoid.mannequin.eyes import EYE_M, left_eye
 from humanoid.mannequin.mesh import Mesh, ellipsoid, sheet
 from humanoid.mannequin.skull import CHIN_Y, CROWN_Y, around, azimuth_of, on_face
 from humanoid.mannequin.surface import CARRIERS, Color, Surface, merged, painted
-from humanoid.easing import ramp
 
 _HALF_TURN = [0.0, 0.08, 0.16, 0.24, 0.32, 0.40, 0.50, 0.61, 0.73, 0.87, 1.04, 1.25, 1.5, 1.85, 2.4]
 _AZIMUTHS_RAD = np.array([*(-angle for angle in _HALF_TURN[:0:-1]), *_HALF_TURN, np.pi])

@@ -1,6 +1,5 @@
 """Smooth triangle meshes, made by threading rings on a line or from a grid."""
 
-from humanoid import rotations
 from collections.abc import Sequence
 from typing import NamedTuple
 

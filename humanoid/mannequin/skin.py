@@ -6,11 +6,11 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.easing import ramp
 from humanoid.mannequin import palette
 from humanoid.mannequin.cage import Cage, oval
 from humanoid.mannequin.mesh import UP, center_m, ellipsoid, loft
 from humanoid.mannequin.surface import SPINE, Surface, Weights, merged, painted
-from humanoid.easing import ramp
 
 _LEFT_HALF = range(6)  # Of the twelve columns of the trunk, counted from the front.
 _ARMHOLE = 2, 3

@@ -61,5 +61,3 @@ def merged(surfaces: Sequence[Surface]) -> Surface:
         for name in dict.fromkeys(name for surface in surfaces for name in surface.expressions)
     }
     return Surface(*mesh, np.vstack([s.colors for s in surfaces]), np.vstack([s.weights for s in surfaces]), moves)
-
-

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pooch
 import pytest
 
-from capture import face_model as module
-from capture.face_model import NAME, face_model
+from capture.trackers import face_model as module
+from capture.trackers.face_model import NAME, face_model
 from humanoid.errors import HanimLiveError
 
 MODEL = b"a stand-in for the model"
@@ -77,7 +77,7 @@ def test_nothing_is_downloaded_when_a_folder_is_named(host, tmp_path, monkeypatc
 
 def test_live_tracking_does_not_wait_for_the_download(host, tmp_path):
     pytest.importorskip("mediapipe")
-    from hanim_live.sources import open_live
+    from hanim_live.sources.opening import open_live
     from tests.sensor_files import empty_room
 
     host.status = 404

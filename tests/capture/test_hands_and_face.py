@@ -13,13 +13,13 @@ from humanoid.layouts import MEDIAPIPE_POSE
 
 pytest.importorskip("mediapipe")
 
-from capture.body_view import BodyView
-from capture.face_model import face_model
-from capture.face_tracker import FaceTracker
-from capture.hand_tracker import MODEL, HandTracker, drop_double
-from capture.person_tracker import PersonTracker
+from capture.trackers.body_view import BodyView
+from capture.trackers.face_model import face_model
+from capture.trackers.face_tracker import FaceTracker
+from capture.trackers.hand_tracker import MODEL, HandTracker, drop_double
+from capture.trackers.person_tracker import PersonTracker
 from capture.tracking import EVERYTHING, Tracking
-from capture.video_file import VideoFile
+from capture.video.file import VideoFile
 from humanoid.observation import Camera
 
 POINT = MEDIAPIPE_POSE.points.index

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from capture.table_layout import ORDERS
+from capture.tables.layout import ORDERS
 from capture.tracking import Tracking
 from hanim_live import HanimLiveError
-from hanim_live.source_files import read_everyone
+from hanim_live.sources.files import read_everyone
 from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2
 from tests.sensor_files import PERSON, camera_space, person
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import hanim_live
-from hanim_live.sources import open_live
+from hanim_live.sources.opening import open_live
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import AZURE_KINECT
 from humanoid.observation import GUESSED
@@ -22,8 +22,8 @@ from tests.sensor_files import person
 
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
-    monkeypatch.setattr("hanim_live.feeds.LOST_AFTER_S", 0.1)
-    monkeypatch.setattr("capture.kinect_devices.RETRY_S", 0.02)
+    monkeypatch.setattr("hanim_live.sources.senders.LOST_AFTER_S", 0.1)
+    monkeypatch.setattr("capture.network.kinect_devices.RETRY_S", 0.02)
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from capture.kinect import Body, SensorFrame
-from capture.people import Cast, Places
-from capture.performer import follow_performer
+from capture.bodies import Body, SensorFrame
+from capture.people.performer import follow_performer
+from capture.people.places import Cast, Places
 from humanoid.layouts import KINECT_V2
 from tests.sensor_files import person
 

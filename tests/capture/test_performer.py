@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from capture.kinect import Body, SensorFrame
-from capture.performer import LOOKAHEAD_FRAMES, follow_performer
+from capture.bodies import Body, SensorFrame
+from capture.people.performer import LOOKAHEAD_FRAMES, follow_performer
 from humanoid.layouts import KINECT_V2
 from tests.sensor_files import person
 

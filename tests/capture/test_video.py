@@ -10,8 +10,8 @@ from tests.sensor_files import empty_room, ffmpeg
 
 pytest.importorskip("mediapipe")
 
-from capture.pose_tracker import MODEL, PoseTracker
-from capture.video_file import VideoFile
+from capture.trackers.pose_tracker import MODEL, PoseTracker
+from capture.video.file import VideoFile
 
 POINT = MEDIAPIPE_POSE.points.index
 

@@ -6,14 +6,14 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from capture.inbox import Inbox
 from capture.network.address import parse_address
 from capture.network.gate import Gate
+from capture.network.inbox import Inbox
 from capture.network.joints import JsonJoints
 from capture.network.websocket import WebsocketListener
 from capture.tracking import Tracking
-from hanim_live.camera_rig.pairing import paired
-from hanim_live.source_kinds import Rig
+from hanim_live.sources.camera_rig.pairing import paired
+from hanim_live.sources.kinds import Rig
 from humanoid.errors import HanimLiveError
 from stream import server
 from tests.fuzz import seeds

@@ -11,7 +11,7 @@ from websockets.sync.client import connect
 from formats.take import read_observations
 from hanim_live import Take
 from hanim_live.export import WRITERS
-from hanim_live.recorder import Recorder
+from hanim_live.live.recorder import Recorder
 from tests.faults.caps import full_disk, needs_linux
 from tests.formats.test_take import frame
 from tests.hanim_live.live.conftest import start, waving  # noqa: F401

@@ -19,7 +19,7 @@ import pytest
 
 from capture.calibration.files import read_cameras
 from capture.calibration.timestamps import recorded_times_s
-from capture.table_layout import read_layout
+from capture.tables.layout import read_layout
 from capture.tracking import Tracking
 from formats.check import check_figure
 from formats.figure import read_figure
@@ -27,7 +27,7 @@ from formats.motions import read_mapping, read_motion
 from formats.take import read_observations
 from hanim_live import Take
 from hanim_live.export import write_motion
-from hanim_live.source_files import read_file
+from hanim_live.sources.files import read_file
 from humanoid.behaviours import behaviour
 from humanoid.errors import HanimLiveError
 from humanoid.skeleton import Skeleton

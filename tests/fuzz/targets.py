@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 from lxml import etree
 
+from capture.bodies import SensorFrame
 from capture.calibration.files import read_cameras
 from capture.calibration.timestamps import recorded_times_s
-from capture.containers import is_cut_short
-from capture.kinect import SensorFrame
 from capture.network.poser import Poser
-from capture.people import Cast
+from capture.people.places import Cast
 from capture.tracking import Tracking
+from capture.video.containers import is_cut_short
 from formats.check import check_figure
 from formats.figure import read_figure
 from formats.motions import read_mapping, read_motion
@@ -28,7 +28,7 @@ from hanim_live.archive.inputs import Found
 from hanim_live.archive.ledger import FILE_NAME
 from hanim_live.archive.outputs import Outputs
 from hanim_live.export import write_motion
-from hanim_live.source_files import is_video, read_file
+from hanim_live.sources.files import is_video, read_file
 from hanim_live.studio.library import summarise
 from humanoid.behaviours import behaviour
 from humanoid.errors import HanimLiveError

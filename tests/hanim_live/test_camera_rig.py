@@ -9,8 +9,8 @@ import pytest
 import hanim_live
 from capture.calibration.writing import cameras_toml
 from capture.tracking import Tracking
-from hanim_live.camera_rig.pairing import paired
-from hanim_live.source_kinds import Rig
+from hanim_live.sources.camera_rig.pairing import paired
+from hanim_live.sources.kinds import Rig
 from tests.camera_rigs import filmed, keypoints_m, ring, write_openpose
 from tests.retarget.performances import places_m, waving
 from tests.webcams import jpegs_in, streaming

@@ -9,9 +9,9 @@ import pytest
 
 from capture.tracking import Tracking
 from hanim_live import HanimLiveError
-from hanim_live.pipeline import Pipeline
-from hanim_live.recorder import Recorder
-from hanim_live.sources import DEMO_TAKE, open_live
+from hanim_live.live.pipeline import Pipeline
+from hanim_live.live.recorder import Recorder
+from hanim_live.sources.opening import DEMO_TAKE, open_live
 from stream.protocol import Topic
 
 pytest.importorskip("mediapipe")
@@ -89,7 +89,7 @@ def test_a_file_is_not_swapped_for_a_camera(lit):
 
 
 def test_cameras_are_listed_in_order_and_none_is_switched_on(lit, monkeypatch):
-    from capture.cameras import list_cameras
+    from capture.video.camera_list import list_cameras
 
     found = [SimpleNamespace(index=2, name=None), SimpleNamespace(index=0, name="Built-in")]
     monkeypatch.setattr("cv2_enumerate_cameras.enumerate_cameras", lambda _: found)

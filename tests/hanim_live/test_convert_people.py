@@ -7,8 +7,8 @@ from capture.tracking import Tracking
 from formats import take
 from hanim_live.conversion import Conversion
 from hanim_live.export import ExportOptions
-from hanim_live.importing import ImportOptions
-from hanim_live.source_files import read_everyone
+from hanim_live.sources.files import read_everyone
+from hanim_live.sources.motion_files import ImportOptions
 from tests.sensor_files import ffmpeg, ntu_text, person
 
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from humanoid.sampling import evenly_sampled, usual_rate_hz
 from humanoid import rotations
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
+from humanoid.sampling import evenly_sampled, usual_rate_hz
 from humanoid.skeleton import standard_skeleton
 
 

@@ -6,7 +6,7 @@ from lxml import etree
 from typer.testing import CliRunner
 
 from hanim_live.cli import app
-from hanim_live.figure import Body
+from hanim_live.commands.figure import Body
 from humanoid.errors import HanimLiveError
 from humanoid.mannequin import PHYSIQUES
 

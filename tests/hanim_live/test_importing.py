@@ -4,8 +4,8 @@ from typer.testing import CliRunner
 
 from formats.motions import read_motion
 from hanim_live.cli import app
-from hanim_live.playback import paced
-from hanim_live.takes import Take
+from hanim_live.sources.playback import paced
+from hanim_live.takes.take import Take
 from humanoid.errors import HanimLiveError
 from tests.rigs import FRAMES, RATE_HZ, bvh_text, error_m
 

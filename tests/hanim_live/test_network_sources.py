@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 
 import hanim_live
 from capture.tracking import Tracking
-from hanim_live.sources import open_live
+from hanim_live.sources.opening import open_live
 from humanoid.errors import HanimLiveError
 from stream.vmc import VmcSender
 from tests.packets import json_frame, mocopi_frame, osc_frame, sensor_joints
@@ -25,7 +25,7 @@ TOKEN = "a-long-enough-token"
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
     for name, value_s in ("POLL_S", 0.05), ("LOST_AFTER_S", 0.1), ("NOTE_INTERVAL_S", 0):
-        monkeypatch.setattr(f"hanim_live.feeds.{name}", value_s)
+        monkeypatch.setattr(f"hanim_live.sources.senders.{name}", value_s)
 
 
 def arrived(frames):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hanim_live import HanimLiveError
-from hanim_live.sources import open_live
+from hanim_live.sources.opening import open_live
 from tests.sensor_files import empty_room, v2_csv_text
 
 

@@ -9,7 +9,7 @@ import pytest
 from formats.motions import read_mapping
 from formats.take import read_poses
 from hanim_live import Take
-from hanim_live.sources import DEMO_TAKE
+from hanim_live.sources.opening import DEMO_TAKE
 from hanim_live.studio.importing import MAX_BYTES
 from hanim_live.studio.library import draft_motion
 from hanim_live.studio.messages import Surroundings

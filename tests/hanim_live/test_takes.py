@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from formats.take import read_observations, write_take
 from hanim_live import HanimLiveError, Retargeter, Take
 from hanim_live.cli import app
-from hanim_live.solved_takes import is_solved
+from hanim_live.takes.solved import is_solved
 from tests.hanim_live.test_convert import bvh_timing
 from tests.retarget import performances as perform
 from tests.retarget.performances import places_m

@@ -27,8 +27,7 @@ def test_a_long_take_has_no_seams_and_is_closer_to_the_truth_than_live():
     truth = perform.waving(65)
     observations = kinect(truth)
     wanted, whole, live = (
-        places_m(m, "l_radiocarpal")[:, 0]
-        for m in (truth, solve(observations), solve(observations, causal=True))
+        places_m(m, "l_radiocarpal")[:, 0] for m in (truth, solve(observations), solve(observations, causal=True))
     )
     assert (whole - wanted).std(axis=0).sum() < 0.8 * (live - wanted).std(axis=0).sum()
     kinks_m = np.linalg.norm(np.diff(whole - wanted, 2, axis=0), axis=-1)

@@ -10,7 +10,7 @@ from tools import npm_packages
 ROOT = Path(__file__).parents[2]
 
 READ_THE_DEMO = """
-import hanim_live.sources as sources
+import hanim_live.sources.opening as sources
 print(sources.DEMO_TAKE)
 print(sum(observation.has_person for observation in sources.observe(sources.DEMO_TAKE)))
 """

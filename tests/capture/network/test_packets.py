@@ -7,15 +7,15 @@ from itertools import count
 import numpy as np
 import pytest
 
-from capture.inbox import Inbox
-from capture.kinect import SensorFrame
+from capture.bodies import SensorFrame
 from capture.network.address import parse_address
 from capture.network.gate import Gate
+from capture.network.inbox import Inbox
 from capture.network.joints import JsonJoints, OscJoints
 from capture.network.mocopi import Mocopi
 from capture.network.poser import Poser
 from capture.network.vmc import Vmc
-from capture.people import Cast
+from capture.people.places import Cast
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2
 from humanoid.observation import GUESSED

@@ -9,7 +9,7 @@ from capture.tracking import Tracking
 from formats.atomic import atomic_write
 from hanim_live.conversion import Conversion
 from hanim_live.export import ExportOptions
-from hanim_live.importing import ImportOptions
+from hanim_live.sources.motion_files import ImportOptions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from formats.take import TakeWriter, read_observations
-from hanim_live.recorder import Recorder
+from hanim_live.live.recorder import Recorder
 from humanoid import rotations
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import KINECT_V2

@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 
 from formats.motions import read_mapping
 from hanim_live import Take
-from hanim_live.live_layers import parse_layers
+from hanim_live.live.layers import parse_layers
 from humanoid.errors import HanimLiveError
 
 

@@ -1,0 +1,139 @@
+"""Follows one performer among the bodies that a sensor reports.
+
+The performer is whoever is there longest, nearest and liveliest over the next seconds. Anybody seen beside them is a
+bystander from then on. Sensors give a new id to a person they lose, so when the performer's id is gone for good, the
+choice is made again among the newcomers, and the bystanders who stay and move.
+"""
+
+import math
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, repeat
+
+import numpy as np
+
+from capture.bodies import Body, SensorFrame
+from capture.people.places import HELD_S, Places
+from capture.people.sightings import Person
+from humanoid.arrays import Floats
+from humanoid.observation import Observation
+
+LOOKAHEAD_FRAMES = 300
+STILL_M = 0.01  # The liveliness granted to a body that does not move at all.
+LIVELY_M = 0.10  # Limbs that range further than this earn no more.
+NEARBY_M = 0.5  # A body this far from where the performer is expected counts half.
+SAME_PLACE_M = 0.15
+UNBROKEN_S = 0.25  # A body that is missing no longer than this is the same whatever its new id.
+STAYING_FRAMES, STAYING_M = 60, 0.5  # A bystander who is seen this often, and this near one spot, is not passing by.
+
+
+def follow_performer(frames: Iterable[SensorFrame]) -> Iterator[Observation]:
+    """One observation a frame, of nobody where the performer is missing."""
+    performer: Hashable = None
+    last_seen: Body | None = None
+    bystanders: set[Hashable] = set()
+    due_s = math.inf  # When the bystanders are next considered.
+    for frame, ahead, appearances in _with_lookahead(_with_steady_ids(frames)):
+        bodies = {body.identity: body for body in reversed(frame.bodies)}
+        if not appearances[performer] and frame.time_s > due_s:
+            bystanders -= {other for other in bodies if _is_performing(other, ahead)}
+            due_s = frame.time_s + HELD_S / 2
+        if not appearances[performer] and bodies.keys() - bystanders:
+            performer = _choose(ahead, bystanders, last_seen)
+        if (body := bodies.get(performer)) is None:
+            yield Observation.of(frame.time_s, frame.layout)
+            continue
+        last_seen, due_s = body, frame.time_s + HELD_S
+        if len(bodies) > 1:
+            bystanders.update(other for other in bodies if other != performer and not _overlap(body, bodies[other]))
+        yield Observation.of(frame.time_s, frame.layout, body.positions_m, body.confidence)
+
+
+def _with_steady_ids(frames: Iterable[SensorFrame]) -> Iterator[SensorFrame]:
+    """Ids that stay with a person, where the sensor's are missing, change, or only number the bodies of a frame."""
+    places, by_sensors_id = None, dict[Hashable, object]()
+    last: dict[Person, tuple[object, float]] = {}  # Each one's steady id, and when they were seen.
+    for frame in frames:
+        places = places or Places(0, frame.layout.bones)
+        places.assign(frame.time_s, [body.sure_m for body in frame.bodies], [body.identity for body in frame.bodies])
+        steady: dict[object, Body] = {}
+        for index, person in sorted(places.present.items(), key=lambda entry: entry[1] not in last):
+            body, (identity, seen_s) = frame.bodies[index], last.get(person, (object(), -math.inf))
+            if body.identity is not None and places.trusts_ids(frame.time_s):
+                if frame.time_s - seen_s > UNBROKEN_S:
+                    identity = by_sensors_id.get(body.identity, object())
+                by_sensors_id[body.identity] = identity = object() if identity in steady else identity
+            steady[identity], last[person] = body._replace(identity=identity), (identity, frame.time_s)
+        last = {person: last[person] for person in places.known}
+        yield frame._replace(bodies=list(steady.values()))
+
+
+def _with_lookahead(
+    frames: Iterable[SensorFrame],
+) -> Iterator[tuple[SensorFrame, deque[SensorFrame], Counter[Hashable]]]:
+    """Each frame, the frames from it onwards, and how often each id appears in those."""
+    ahead: deque[SensorFrame] = deque()
+    appearances: Counter[Hashable] = Counter()
+    for incoming in chain(frames, repeat(None)):
+        if incoming is not None:
+            ahead.append(incoming._replace(bodies=[body for body in incoming.bodies if body.confidence.any()]))
+            for body in ahead[-1].bodies:
+                appearances[body.identity] += 1
+            if len(ahead) < LOOKAHEAD_FRAMES:
+                continue
+        if not ahead:
+            return
+        yield ahead[0], ahead, appearances
+        for body in ahead.popleft().bodies:
+            appearances[body.identity] -= 1
+
+
+def _choose(ahead: deque[SensorFrame], bystanders: set[Hashable], last_seen: Body | None) -> Hashable:
+    """Among those in the first frame and whoever is seen beside them."""
+    sightings: defaultdict[Hashable, list[Body]] = defaultdict(list)
+    present = {body.identity for body in ahead[0].bodies} - bystanders
+    rivals = set(present)
+    for frame in ahead:
+        for body in frame.bodies:
+            sightings[body.identity].append(body)
+        if any(body.identity in present for body in frame.bodies):
+            rivals.update(body.identity for body in frame.bodies)
+    candidates = [identity for identity in sightings if identity in rivals - bystanders]
+    return max(candidates, key=lambda identity: _claim(sightings[identity], last_seen))
+
+
+def _is_performing(identity: Hashable, ahead: deque[SensorFrame]) -> bool:
+    sightings = [body for frame in ahead for body in frame.bodies if body.identity == identity]
+    if len(sightings) < STAYING_FRAMES:
+        return False
+    middles_m = np.array([_middle_m(body) for body in sightings[:STAYING_FRAMES]])
+    return bool(np.linalg.norm(middles_m.std(axis=0)) < STAYING_M and _range_m(sightings) > STILL_M)
+
+
+def _range_m(sightings: list[Body]) -> float:
+    """How far the points move about the body's middle."""
+    shapes_m = np.ma.masked_invalid([body.positions_m - _middle_m(body) for body in sightings])
+    return float(shapes_m.std(axis=0).mean())
+
+
+def _claim(sightings: list[Body], last_seen: Body | None) -> float:
+    """Furniture taken for a person stands still, and a passer-by is brief, far or off to the side."""
+    middles_m = np.array([_middle_m(body) for body in sightings])
+    liveliness = STILL_M + min(_range_m(sightings), LIVELY_M)
+    if last_seen is None:
+        astray_m = np.abs(middles_m[:, 0]).mean()
+    else:
+        astray_m = np.linalg.norm(middles_m[0] - _middle_m(last_seen))
+    distance_m = max(float(np.linalg.norm(middles_m, axis=1).mean()), 1.0)
+    presence = sum(body.confidence.mean() for body in sightings)
+    return float(presence * liveliness / distance_m / (1 + (astray_m / NEARBY_M) ** 2))
+
+
+def _overlap(one: Body, other: Body) -> bool:
+    """Whether two bodies are in one place, as when a sensor hands a person over to a new id."""
+    return bool(np.linalg.norm(_middle_m(one) - _middle_m(other)) < SAME_PLACE_M)
+
+
+def _middle_m(body: Body) -> Floats:
+    middle_m: Floats = body.positions_m[body.confidence > 0].mean(axis=0)
+    return middle_m

@@ -1,0 +1,1 @@
+"""Files of a sensor's or a tracker's points."""

@@ -1,0 +1,33 @@
+"""Azure Kinect bodies in the JSON of the Body Tracking SDK's `offline_processor` sample."""
+
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from capture.bodies import Body, SensorFrame
+from capture.errors import BadContentError
+from capture.skeletons.json_items import read_items
+from humanoid.layouts import AZURE_KINECT
+
+DEPTH_CAMERA_TO_OURS = np.array([1.0, -1.0, -1.0]) / 1000  # Millimetres, +Y down, +Z away.
+TELLING_KEYS = ('"k4abt_sdk_version"', '"bone_list"', '"joint_positions"', '"timestamp_usec"')
+
+
+def recognizes(head: str) -> bool:
+    return head.lstrip().startswith("{") and any(key in head for key in TELLING_KEYS)
+
+
+def read(file: BinaryIO) -> Iterator[SensorFrame]:
+    return read_items(file, "frames.item", _frame)
+
+
+def _frame(frame: Any) -> SensorFrame:
+    return SensorFrame(float(frame["timestamp_usec"]) / 1e6, AZURE_KINECT, list(map(_body, frame["bodies"])))
+
+
+def _body(body: Any) -> Body:
+    positions = np.array(body["joint_positions"], dtype=float)
+    if positions.shape != (len(AZURE_KINECT.points), 3):
+        raise BadContentError(f"a body lacks the {len(AZURE_KINECT.points)} joints of Body Tracking SDK 1.0 and later")
+    return Body.of(str(body["body_id"]), positions * DEPTH_CAMERA_TO_OURS)

@@ -1,0 +1,1 @@
+"""Tables of joints in any layout."""

@@ -1,0 +1,81 @@
+"""Which column of a table tells the time, and in what unit."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from capture.bodies import RATE_HZ
+from capture.tables.columns import TICKED_V2_WIDTH, Columns
+from capture.tables.joint_names import plain
+from capture.tables.layout import TIME_UNITS_S
+from capture.tables.plan import Plan
+from capture.tables.rows import Row
+from humanoid.arrays import Floats
+
+MSR_RATE_HZ = 15.0
+MAX_FRAME_STEP = 6  # Whole numbers that rise by no more than this count frames; milliseconds rise by more.
+_UNIT_WORDS = {"sec": "s", "seconds": "s", "msec": "ms", "millis": "ms", "milliseconds": "ms", "usec": "us"}
+
+
+class Clock(NamedTuple):
+    column: int | None  # None counts the frames.
+    unit: str  # One of TIME_UNITS_S, or "frames".
+    rate_hz: float
+
+    def time_s(self, row: Row, frame: int) -> float:
+        if self.column is None:
+            return frame / self.rate_hz
+        row.require_numbers({self.column})
+        value = float(row.numbers[self.column])
+        return value / self.rate_hz if self.unit == "frames" else value / round(1 / TIME_UNITS_S[self.unit])
+
+    def __str__(self) -> str:
+        if self.column is None:
+            return f"no times, so {self.rate_hz:g} frames a second"
+        if self.unit == "frames":
+            return f"frame numbers in column {self.column + 1} at {self.rate_hz:g} a second"
+        return f"times in column {self.column + 1} in {self.unit}"
+
+
+def clock_of(columns: Columns, plan: Plan, numbers: Floats) -> Clock:
+    """`numbers` holds the first row of each body in the sample."""
+    given = columns.given
+    rate_hz = given.rate or (MSR_RATE_HZ if plan.order == "msr_action3d" else RATE_HZ)
+    headings = columns.headings or [""] * columns.width
+    free = sorted({*range(columns.width)} - {plan.joint_column, columns.person}.union(*plan.columns))
+    if (told := columns.find(given.time_column)) is not None:
+        found = [told]
+    else:
+        found = [
+            at for at in free if re.search("time|frame", plain(headings[at])) and np.isfinite(numbers[:, at]).any()
+        ]
+        found = [at for at in found if _rises(numbers[:, at])] or [at for at in found if "time" in plain(headings[at])]
+        found = found or [
+            at for at in free if _rises(numbers[:, at]) and not plain(headings[at]).endswith(("x", "y", "z"))
+        ]
+    if not found and columns.width == TICKED_V2_WIDTH and free == [0]:
+        return Clock(0, "ticks", rate_hz)
+    clocks = [Clock(at, given.time_unit or _unit(headings[at], numbers[:, at]), rate_hz) for at in found]
+    if given.rate:  # The rate that is given wins over the table's times.
+        clocks = [clock._replace(unit="frames") for clock in clocks if clock.unit == "frames" or told is not None]
+    return min(clocks, key=lambda clock: clock.unit == "frames", default=Clock(None, "frames", rate_hz))
+
+
+def _rises(values: Floats) -> bool:
+    steps = np.diff(values[np.isfinite(values)])
+    return bool((steps > 0).sum() >= max(len(steps) / 8, 1) and (steps < 0).sum() <= (steps > 0).sum() / 2.5)
+
+
+def _unit(heading: str, values: Floats) -> str:
+    for word in re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower()):
+        if (unit := _UNIT_WORDS.get(word, word)) in TIME_UNITS_S:
+            return unit
+    values = values[np.isfinite(values)]
+    steps = np.diff(values)
+    step = float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
+    is_count = plain(heading).startswith("frame") and "time" not in plain(heading)
+    if is_count or ("time" not in plain(heading) and step <= MAX_FRAME_STEP and (values % 1 == 0).all()):
+        return "frames"
+    return min(TIME_UNITS_S, key=lambda unit: abs(math.log(step) + math.log(TIME_UNITS_S[unit] * RATE_HZ)))

@@ -1,0 +1,52 @@
+"""The `calibrate` command: a ChArUco board before several cameras in, their lenses and places out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from humanoid.errors import HanimLiveError
+
+
+def calibrate(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SOURCE...", help="A video from each camera, or their numbers or stream URLs."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE.toml", help="The calibration.")] = None,
+    squares: Annotated[str | None, typer.Option(metavar="4x5", help="The board's squares, across and down.")] = None,
+    square_size: Annotated[str | None, typer.Option(metavar="5.4cm", help="A square's side, as measured.")] = None,
+    board_file: Annotated[
+        Path | None, typer.Option("--board", metavar="FILE", help="Caliscope's charuco.toml, in place of those two.")
+    ] = None,
+    lenses: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Keep the lenses of this calibration. May be repeated.")
+    ] = None,
+    seconds: Annotated[float, typer.Option(min=1, max=600, metavar="N", help="How long to watch live cameras.")] = 45,
+    print_board: Annotated[
+        Path | None, typer.Option(metavar="FILE.pdf", help="Write the board to print, as .pdf or .png.")
+    ] = None,
+) -> None:
+    """Measure the lenses and places of several cameras from a ChArUco board."""
+    from capture.calibration.board import read_board, typed_board
+
+    if board_file and not (squares or square_size):
+        board = read_board(board_file)
+    elif squares and square_size and not board_file:
+        board = typed_board(squares, square_size)
+    elif print_board and not (board_file or squares or square_size):
+        board = typed_board("4x5", "4.5cm")  # Fits both A4 and Letter.
+    else:
+        raise HanimLiveError("Describe the board: give either --squares 4x5 --square-size 5.4cm, or --board FILE.")
+    if print_board and not (sources or out):
+        from hanim_live.calibration.printed_board import write_board
+
+        write_board(board, print_board)
+    elif sources and out and not print_board:
+        from hanim_live.calibration.running import calibrate_sources
+
+        if board_file and out.exists() and out.samefile(board_file):
+            raise HanimLiveError(f"{out} describes the board, and is never overwritten. Choose another name.")
+        calibrate_sources(sources, out, board, lenses or [], seconds)
+    else:
+        raise HanimLiveError("Give either SOURCE... -o cameras.toml to calibrate, or --print-board board.pdf.")

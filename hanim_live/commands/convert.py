@@ -1,0 +1,132 @@
+"""The `convert` command: files in, motions out, with no browser."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hanim_live.commands.options import (
+    Animation,
+    Avatar,
+    Cameras,
+    Fov,
+    InputFps,
+    LayoutFile,
+    Map,
+    Models,
+    NoFace,
+    NoHands,
+    People,
+    SaveMap,
+    ShowSkeleton,
+)
+from hanim_live.sources.patterns import expanded
+from hanim_live.terminal import say
+from humanoid.errors import HanimLiveError
+
+
+def convert(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="IN...",
+            help="A video, a skeleton, marker or motion file, a take or a figure; or folders and patterns.",
+        ),
+    ],
+    out: Annotated[
+        str,
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="A .bvh, .x3d, .glb, .csv, .html or .take file, or a folder."
+        ),
+    ],
+    out_format: Annotated[
+        str | None,
+        typer.Option("--format", metavar="SUFFIX", help="What to write into a folder.", show_default="bvh"),
+    ] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Convert N inputs at once.")] = 1,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Convert on the Dask cluster with this scheduler.")
+    ] = None,
+    causal: Annotated[bool, typer.Option("--causal", help="Solve as if live, using no later frame.")] = False,
+    loa: Annotated[
+        int | None, typer.Option(min=0, max=4, metavar="N", help="H-Anim level of articulation.", show_default="2")
+    ] = None,
+    fov: Fov = 70.0,
+    fps: Annotated[
+        float | None,
+        typer.Option(min=1, max=1000, metavar="N", help="Frames a second to write.", show_default="the input's"),
+    ] = None,
+    preview: Annotated[
+        Path | None, typer.Option(metavar="FILE.mp4", help="Also write a video of the skeleton over its input.")
+    ] = None,
+    avatar: Avatar = None,
+    skeleton: ShowSkeleton = False,
+    units: Annotated[str, typer.Option(metavar="cm|m|mm|in", help="A BVH's unit of length.")] = "cm",
+    t_pose: Annotated[bool, typer.Option("--t-pose", help="Give a BVH a T-pose at rest.")] = False,
+    names: Annotated[str, typer.Option(metavar="hanim|mixamo", help="A BVH's joints.")] = "hanim",
+    interpolators: Annotated[bool, typer.Option("--interpolators", help="Write X3D without HAnimMotion.")] = False,
+    tolerance: Annotated[float, typer.Option(metavar="DEG", help="Drop keys of interpolators within this.")] = 0.25,
+    map_file: Map = None,
+    save_map: SaveMap = None,
+    animation: Animation = None,
+    no_hands: NoHands = False,
+    no_face: NoFace = False,
+    models: Models = None,
+    people: People = 1,
+    layout: LayoutFile = None,
+    cameras: Cameras = None,
+    input_fps: InputFps = None,
+) -> None:
+    """Turn videos, skeleton or motion files or takes into another format, or upgrade a figure to X3D 4."""
+    from capture.tracking import Tracking
+    from hanim_live.conversion import Conversion
+    from hanim_live.export import ExportOptions
+    from hanim_live.sources.kinds import Rig
+    from hanim_live.sources.motion_files import ImportOptions
+
+    is_for_archive = cluster is not None or _asks_for_folder(out, out_format)
+    if cameras and is_for_archive:
+        raise HanimLiveError("--cameras makes one motion of all its inputs. Name one output file, with no --cluster.")
+    source = sources[0] if cameras else None if is_for_archive else _only_source(sources)
+    conversion = Conversion(
+        source=source or "",
+        rig=Rig(tuple(sources), cameras) if cameras else None,
+        out=Path(out),
+        causal=causal,
+        loa=loa,
+        rate_hz=fps,
+        preview=preview,
+        avatar=avatar,
+        shows_skeleton=skeleton,
+        tracking=Tracking(fov, not no_hands, not no_face, models, people, layout, input_fps),
+        importing=ImportOptions(map_file, save_map, animation),
+        exporting=ExportOptions(units.lower(), t_pose, names.lower(), interpolators, tolerance),
+    )
+    if source is not None:
+        for path in conversion.run():
+            say(f"Wrote {path}")
+    else:
+        from hanim_live.archive.batch import convert_archive
+
+        convert_archive(sources, conversion, _suffix(out_format or "bvh"), jobs, cluster)
+
+
+def _only_source(sources: list[str]) -> str | None:
+    """The one source that the inputs are, or None if they are an archive."""
+    from capture.skeletons.openpose import is_sequence
+
+    names = [name for text in sources for name in expanded(text)]
+    is_one = len(names) == 1 and (not os.path.isdir(names[0]) or is_sequence(Path(names[0])))
+    return names[0] if is_one else None
+
+
+def _asks_for_folder(out: str, out_format: str | None) -> bool:
+    suffix = Path(out).suffix.lower()
+    if out.endswith(("/", os.sep)) or (os.path.isdir(out) and not suffix):
+        return True
+    return out_format is not None and _suffix(out_format) != suffix
+
+
+def _suffix(out_format: str) -> str:
+    return "." + out_format.lower().removeprefix(".")

@@ -1,0 +1,45 @@
+"""The `figure` command."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hanim_live.commands.options import ShowSkeleton
+from hanim_live.terminal import say
+from humanoid.errors import HanimLiveError
+
+HEIGHTS_M = 0.3, 3.5
+
+
+class Body(StrEnum):
+    AVERAGE = "average"
+    SLIM = "slim"
+    BROAD = "broad"
+    CURVY = "curvy"
+    CHILD = "child"
+
+
+def figure(
+    out: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .x3d file.")],
+    loa: Annotated[int, typer.Option(min=0, max=4, metavar="N", help="H-Anim level of articulation.")] = 2,
+    height: Annotated[float, typer.Option(metavar="METRES", help="From the soles to the top of the hair.")] = 1.75,
+    body: Annotated[Body, typer.Option(case_sensitive=False, help="The proportions.")] = Body.AVERAGE,
+    segments: Annotated[bool, typer.Option("--segments/--skin", help="Rigid wooden segments, or smooth skin.")] = False,
+    skeleton: ShowSkeleton = False,
+) -> None:
+    """Build an H-Anim figure with a face and fingers."""
+    from formats.atomic import check_output
+    from formats.x3d_figure import mannequin_node
+    from hanim_live.avatars import save_figure
+    from humanoid.mannequin import PHYSIQUES, skeleton_of
+
+    if not HEIGHTS_M[0] <= height <= HEIGHTS_M[1]:
+        raise HanimLiveError(
+            f"--height {height:g} is not a person's. Give metres, from {HEIGHTS_M[0]} to {HEIGHTS_M[1]}."
+        )
+    check_output(out, ".x3d")
+    joints = skeleton_of(PHYSIQUES[body], loa, height)
+    save_figure(mannequin_node(joints, PHYSIQUES[body], is_rigid=segments), joints, out, shows_skeleton=skeleton)
+    say(f"Wrote {out}")

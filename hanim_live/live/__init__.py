@@ -1,0 +1,1 @@
+"""The work of `live` and `demo`."""

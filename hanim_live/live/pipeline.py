@@ -1,0 +1,210 @@
+"""The running pipeline: each frame is solved, then sent to the viewers and the recorder."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from queue import Empty
+from typing import NoReturn
+
+from capture.frame import Frame, Picture
+from capture.video.camera_list import list_cameras
+from hanim_live.live.layers import LiveLayers
+from hanim_live.live.recorder import Recorder
+from hanim_live.people.group_solver import GroupSolver
+from hanim_live.sources.opening import LiveSource
+from hanim_live.sources.pose_frames import PoseFrame, as_points
+from humanoid.errors import HanimLiveError
+from humanoid.pose import Pose
+from retarget.live import is_compiled, warm_up
+from stream.protocol import (
+    Command,
+    ListCameras,
+    PoseMessage,
+    SetCamera,
+    SetLayer,
+    SetMirror,
+    StartRecording,
+    State,
+    StopRecording,
+    Topic,
+    sensor_message,
+    text_message,
+)
+from stream.server import Server
+
+_PICTURE_LONG_SIDE_PX = 640
+_PICTURE_QUALITY = 70
+_IDLE_WAIT_S = 0.2  # Windows delivers Ctrl-C only between waits.
+
+
+class Pipeline:
+    """Runs on the caller's thread, and obeys the page's commands between frames."""
+
+    def __init__(
+        self,
+        server: Server,
+        recorder: Recorder,
+        source_label: str,
+        say: Callable[[str], None],
+        layers: LiveLayers | None = None,
+        send: Callable[[Pose], None] | None = None,
+    ) -> None:
+        """`send` gets every pose of the first person that the viewers do."""
+        self._server, self._recorder, self._source_label = server, recorder, source_label
+        self._state = State.STARTING if is_compiled(hands_and_face=True) else State.COMPILING
+        self._say, self._send = say, send
+        self._source: LiveSource | None = None
+        self._camera_number: int | None = None
+        self._camera_problem: str | None = None  # Why the last switch failed.
+        self._has_switched = False
+        self._running: dict[str, float] = {}
+        self._notes: tuple[str, ...] = ()
+        self._mirror, self._layers = False, layers or LiveLayers({})
+        self._frame = -1
+        self._company = GroupSolver()
+        self._shown: dict[int, Pose] = {}  # By place.
+        self._reported: dict[Topic, dict[str, object]] = {}
+        self._report()
+
+    def warm_up(self) -> None:
+        warm_up(hands_and_face=True)
+        self._state = State.STARTING
+        self._report()
+
+    def play(self, frames: LiveSource) -> None:
+        """Returns when the source ends."""
+        self._source = frames
+        self._source_label = frames.feed.label if frames.feed else self._source_label
+        for frame in frames:
+            while not self._server.commands.empty():
+                self._obey(self._server.commands.get())
+            self._recorder.tick()
+            if frame is None:
+                self._state = State.SOURCE_LOST
+            elif isinstance(frame, PoseFrame):
+                self._state, self._running = State.TRACKING if frame.pose.measured else State.NO_PERSON, frame.running
+                self._advance({0: frame.pose})
+                self._recorder.add(None, frame.pose)
+                self._show_sensor(frame)
+            else:
+                self._state = State.TRACKING if any(seen.has_person for seen in frame.everyone) else State.NO_PERSON
+                if frame.camera_number != self._camera_number:  # What was learned of the room no longer holds.
+                    self._camera_number, self._source_label = frame.camera_number, f"Camera {frame.camera_number}"
+                    self._company = GroupSolver()
+                self._take_note(frame)
+                posed = self._company.step(frame.everyone)
+                self._advance({seen.person: pose for seen, pose in posed})
+                for seen, pose in posed:
+                    self._recorder.add(seen, pose, is_one_of_several=bool(frame.others))
+                self._show_sensor(frame)
+            self._report()
+        self._recorder.stop()
+        self._state = State.ENDED
+        self._report()
+
+    def replay(self, poses: Iterable[Pose]) -> None:
+        """Show finished poses, which leave nothing to solve or record. Returns when they end."""
+        self._state, self._notes = State.TRACKING, ("A finished motion is playing, so there is nothing to record.",)
+        for pose in poses:
+            while not self._server.commands.empty():
+                if not isinstance(command := self._server.commands.get(), StartRecording | SetCamera):
+                    self._obey(command)
+            self._advance({0: pose})
+            self._report()
+        self._state = State.ENDED
+        self._report()
+
+    def switch_camera(self, number: int) -> None:
+        """For any thread; returns at once. If that camera does not open, the source goes on and a note says why."""
+
+        def switch() -> None:
+            try:
+                if self._source is None:
+                    raise HanimLiveError("hanim-live is still starting. Choose the camera again in a moment.")
+                self._source.switch_camera(number)
+            except HanimLiveError as error:
+                self._camera_problem = str(error)
+                self._say(str(error))
+
+        self._camera_problem = None
+        threading.Thread(target=switch, name="camera switch", daemon=True).start()
+
+    def idle(self) -> NoReturn:
+        """Keep the page working after the source has ended."""
+        while True:
+            with suppress(Empty):
+                self._obey(self._server.commands.get(timeout=_IDLE_WAIT_S))
+                self._show_poses()
+            self._report()
+
+    def _obey(self, command: Command) -> None:
+        match command:
+            case SetMirror(on):
+                self._mirror = on
+            case SetLayer(part, behaviour):
+                self._layers.choose(part, behaviour)
+            case StartRecording(countdown_s) if self._state is not State.ENDED:
+                self._recorder.start_after(countdown_s)
+            case StopRecording():
+                self._recorder.stop()
+            case SetCamera(number):
+                self._has_switched = True
+                self.switch_camera(number)
+                self._obey(ListCameras())
+            case ListCameras():  # Some systems take a while to answer.
+                threading.Thread(target=self._offer_cameras, name="camera list", daemon=True).start()
+
+    def _offer_cameras(self) -> None:
+        with suppress(HanimLiveError, OSError):  # The page then offers the current camera alone.
+            available = [camera._asdict() for camera in list_cameras()]
+            fields = {"available": available, "is_default": self._camera_number == 0 and not self._has_switched}
+            self._server.publish(Topic.CAMERAS, text_message(Topic.CAMERAS, fields))
+
+    def _take_note(self, frame: Frame) -> None:
+        for note in frame.notes:
+            if note not in self._notes:
+                self._say(note)
+        self._running, self._notes = frame.running, frame.notes
+
+    def _advance(self, poses: dict[int, Pose]) -> None:
+        self._shown, self._frame = poses, self._frame + 1
+        self._show_poses()
+
+    def _show_poses(self) -> None:
+        for place, solved in self._shown.items():
+            pose = self._layers.over(solved, place)
+            pose = pose.mirrored() if self._mirror else pose
+            self._server.publish(Topic.POSE, PoseMessage(self._frame, pose, self._mirror, place + 1))
+            if self._send and not place:
+                self._send(pose)
+
+    def _show_sensor(self, frame: Frame | PoseFrame) -> None:
+        if self._server.has_audience(Topic.SENSOR):
+            captured_unix_s = time.time() - (time.monotonic() - frame.captured_at_s)
+            seen, picture = (
+                (frame.everyone, frame.picture) if isinstance(frame, Frame) else ([as_points(frame.pose)], None)
+            )
+            jpeg = b"" if picture is None else _small_jpeg(picture)
+            self._server.publish(Topic.SENSOR, sensor_message(self._frame, seen, captured_unix_s, jpeg))
+
+    def _report(self) -> None:
+        status: dict[str, object] = {"state": self._state, "source": self._source_label, "mirror": self._mirror}
+        is_running = self._state in (State.TRACKING, State.NO_PERSON)
+        status["running"] = {part: round(rate_hz) for part, rate_hz in self._running.items() if is_running}
+        feed = self._source.feed if self._source else None
+        status["notes"] = list(filter(None, [*self._notes, *(feed.notes if feed else ()), self._camera_problem]))
+        status["camera"], status["layers"] = self._camera_number, self._layers.chosen
+        status["people"] = [place + 1 for place in self._company.on_stage]
+        for topic, fields in (Topic.STATUS, status), (Topic.RECORDER, self._recorder.report()):
+            if fields != self._reported.get(topic):
+                self._reported[topic] = fields
+                self._server.publish(topic, text_message(topic, fields))
+
+
+def _small_jpeg(picture: Picture) -> bytes:
+    import cv2  # Only a source with pictures needs it, and has loaded it already.
+
+    scale = min(1.0, _PICTURE_LONG_SIDE_PX / max(picture.shape))
+    small = cv2.resize(picture, None, fx=scale, fy=scale)
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, _PICTURE_QUALITY])[1].tobytes()

@@ -1,0 +1,116 @@
+"""Sets up a source, the server, the recorder and the pipeline, runs them, and takes them down in order."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from ipaddress import ip_address
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from capture.tracking import EVERYTHING, Tracking
+from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
+from hanim_live.live.downloads import Downloads
+from hanim_live.live.layers import LiveLayers, parse_layers
+from hanim_live.live.pipeline import Pipeline
+from hanim_live.live.recorder import Recorder
+from hanim_live.serving import open_browser, quit_on_signals
+from hanim_live.sources.files import people_recorded
+from hanim_live.sources.kinds import KINECTS, Rig, is_file
+from hanim_live.sources.opening import LiveSource, open_live
+from hanim_live.sources.playback import paced
+from hanim_live.studio.relay import Studio
+from hanim_live.terminal import say
+from humanoid.errors import HanimLiveError
+from humanoid.motion import Motion
+from retarget.live import is_compiled
+from retarget.transfer import Transfer
+from stream.access import AccessPolicy
+from stream.figures import Figures
+from stream.routes import Routes
+from stream.server import Server
+from stream.vmc import Shapes, VmcSender
+
+
+def run_live(
+    source: str | Rig,
+    *,
+    loop: bool,
+    port: int,
+    browse: bool,
+    takes: Path,
+    origins: Iterable[str],
+    avatar: Path | None = None,
+    record: str | None = None,
+    tracking: Tracking = EVERYTHING,
+    motion: Motion | None = None,
+    layers: Iterable[str] = (),
+    vmc_out: str | None = None,
+    vmc_face: Shapes = "both",
+) -> None:
+    """Runs until interrupted. `record` names a take to begin at once; an empty name stands for the date.
+
+    `motion` is the content of `source`, if that is a motion file or a take with no observations.
+    """
+    quit_on_signals()
+    layered = LiveLayers(parse_layers(layers))
+    figures = Figures(built_in_figure(), lambda skeleton: Transfer(skeleton).step)
+    if avatar is not None:
+        figures.switch(figure_in_file(avatar, say))
+    recorder, downloads = Recorder(takes, say), Downloads(figures)
+    routes = Routes(figures, lambda name: downloads.export(name, [take.path for take in recorder.saved]))
+    studio = Studio(takes, figures, tracking, recorder.writing).serve
+    if tracking.people == 1 and not isinstance(source, Rig) and is_file(source):
+        tracking = replace(tracking, people=max(people_recorded(Path(source)), 1))
+
+    with suppress(KeyboardInterrupt), ExitStack() as running:
+        # The port comes first: a second hanim-live should hear of that, not of the camera that the first one holds.
+        server = running.enter_context(
+            Server(figures, uploaded_figure, routes, AccessPolicy(origins), port=port, studio=studio)
+        )
+        vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, say)))
+        pipeline = Pipeline(server, recorder, _label(source), say, layered, vmc.send if vmc else None)
+        frames = None
+        if motion is None:
+            frames = running.enter_context(open_live(source, loop=loop, tracking=tracking, say=say))
+            _refuse_echo(frames, vmc)
+        if vmc and tracking.people > 1:
+            say("VMC carries one figure, so --vmc-out sends person 1 only.")
+        running.callback(recorder.stop)
+        if record is not None:
+            recorder.start(record)
+        if browse:
+            open_browser(server.url)
+        if not is_compiled(hands_and_face=True):
+            say("Compiling the solver for this computer. This happens once and takes about half a minute.")
+        pipeline.warm_up()
+        print(server.url, flush=True)
+        say("The figure is live at that address. Ctrl-C quits.")
+        if frames is not None:
+            pipeline.play(frames)
+        elif motion is not None:
+            pipeline.replay(paced(motion, loop=loop))
+        if browse or record is None:
+            say("The file has ended; --loop would repeat it. Ctrl-C quits.")
+            pipeline.idle()
+
+
+def _refuse_echo(frames: LiveSource, vmc: VmcSender | None) -> None:
+    if vmc and frames.feed and (own := frames.feed.address) and own.scheme == "vmc" and own.port == vmc.address[1]:
+        target = ip_address(vmc.address[0])
+        if target == own.host or (target.is_loopback and own.host.is_unspecified):
+            raise HanimLiveError(f"--vmc-out would send to {own}, our own source. Give the receiver another port.")
+
+
+def _label(source: str | Rig) -> str:
+    """What viewers are told of the source. It leaves out folders, and the passwords and keys that URLs carry."""
+    if isinstance(source, Rig):
+        return "Several cameras"
+    if is_file(source):
+        return Path(source).name
+    if source.lower() in KINECTS:
+        return "Kinect"
+    if source.isdecimal():
+        return f"Camera {source}"
+    with suppress(ValueError):
+        return f"Stream from {urlsplit(source).hostname or 'this computer'}"
+    return "Stream"

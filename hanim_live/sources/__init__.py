@@ -1,0 +1,1 @@
+"""Whatever a user can name as a source, opened and read."""

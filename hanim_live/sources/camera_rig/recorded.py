@@ -1,0 +1,57 @@
+"""Recordings from several cameras, tracked one after another and then put together."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from capture.calibration.camera import CalibratedCamera
+from capture.skeletons.openpose import is_sequence
+from capture.tracking import Tracking
+from capture.views.fusion import Fusion, fused, synchronised
+from capture.views.upright import for_pictures, tracking_for, turned_back
+from capture.views.view import View
+from hanim_live.sources.files import OnProgress, is_video, read_file
+from humanoid.errors import HanimLiveError
+from humanoid.observation import Observation
+
+
+def read_recordings(
+    cameras: dict[str, CalibratedCamera],
+    tracking: Tracking,
+    say: Callable[[str], None],
+    on_progress: OnProgress = lambda _: None,
+) -> Iterator[Observation]:
+    """`cameras` is by the name of each one's file."""
+    said: list[str] = []
+
+    def say_once(line: str) -> None:
+        if line not in said:
+            said.append(line)
+            say(line)
+
+    def report(done: int, share: float) -> None:
+        on_progress((done + share) / len(cameras))
+
+    paths = list(map(Path, cameras))
+    if len({is_sequence(path) for path in paths}) > 1 or not all(is_sequence(path) or is_video(path) for path in paths):
+        raise HanimLiveError(
+            "--cameras needs a video from each camera, or OpenPose's files from each. Name only those."
+        )
+    views = [
+        _view(path, camera, tracking, say_once, partial(report, done))
+        for done, (path, camera) in enumerate(zip(paths, cameras.values(), strict=True))
+    ]
+    views = synchronised(views, say)
+    yield from fused(Fusion([view.camera for view in views]), views)
+
+
+def _view(
+    path: Path, camera: CalibratedCamera, tracking: Tracking, say: Callable[[str], None], on_progress: OnProgress
+) -> View:
+    if is_sequence(path):  # Its pixels are taken to be those of the calibration.
+        return View.of(camera, list(read_file(path, tracking, say, on_progress)))
+    seen = []
+    for observation in read_file(path, tracking_for(camera, tracking), say, on_progress):
+        seen.append(turned_back(observation, camera.quarter_turns))
+        camera = for_pictures(camera, seen[-1])  # A wrong shape is refused at the first frame.
+    return View.of(camera, seen)

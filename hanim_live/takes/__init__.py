@@ -1,0 +1,1 @@
+"""Takes, solved and edited."""
