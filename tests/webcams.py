@@ -39,7 +39,7 @@ def streaming(jpegs, rate_hz=30.0):
                         head = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
                         self.wfile.write(head + jpeg + b"\r\n")
                         camera.sent += 1
-                    time.sleep(1 / rate_hz)
+                    time.sleep((1 - time.monotonic() * rate_hz % 1) / rate_hz)
 
         def log_message(self, *_):
             pass

@@ -10,9 +10,8 @@ _CLEARLY_NEARER = 0.35
 
 def relabel(points_m: Floats) -> Bools:
     """Changes (frames, markers, 3) in place, and returns the frames that it changed."""
-    changed: Bools = np.zeros(len(points_m), bool)
     if not (sources := _sources(points_m)):
-        return changed
+        return np.zeros(len(points_m), bool)
     paths, labels = _paths(points_m, sources), np.arange(points_m.shape[1])
     pairs, counts = np.unique(paths * len(labels) + labels, return_counts=True)
     pairs = pairs[counts.argsort(kind="stable")]
@@ -20,7 +19,7 @@ def relabel(points_m: Floats) -> Bools:
     for path, label in zip(*np.divmod(pairs, len(labels)), strict=True):
         usual_label[path] = label
     wanted = usual_label[paths]
-    changed = (wanted != labels).any(axis=1) & (np.sort(wanted, axis=1) == labels).all(axis=1)
+    changed: Bools = (wanted != labels).any(axis=1) & (np.sort(wanted, axis=1) == labels).all(axis=1)
     points_m[changed] = np.take_along_axis(points_m[changed], wanted[changed].argsort(axis=1)[..., None], axis=1)
     return changed
 

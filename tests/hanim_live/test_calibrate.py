@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
+from tests.webcams import jpeg_of, streaming
 from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
@@ -92,29 +93,10 @@ def test_a_camera_that_saw_too_little_or_something_else_is_named(videos, tmp_pat
 
 
 def test_streams_are_calibrated_live(tmp_path):
-    frames = [[cv2.imencode(".jpg", film.picture(camera, n / 10))[1].tobytes() for n in range(70)] for camera in (0, 1)]
-    began_s = time.monotonic()
-
-    class Stream(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=next")
-            self.end_headers()
-            with suppress(OSError):
-                while True:
-                    time.sleep(0.1 - (time.monotonic() - began_s) % 0.1)
-                    tick = round((time.monotonic() - began_s) * 10)
-                    jpeg = frames[int(self.path[1:])][abs(tick % 138 - 69)]
-                    head = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
-                    self.wfile.write(head + jpeg + b"\r\n")
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Stream) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            streams = [f"http://me:secret@127.0.0.1:{server.server_port}/{camera}" for camera in (0, 1)]
-            said = calibrate(*streams, "-o", tmp_path / "out.toml", *BOARD, "--seconds", 5)
-        finally:
-            server.shutdown()
+    left, right = ([jpeg_of(film.picture(camera, n / 10)) for n in range(70)] for camera in (0, 1))
+    with streaming(left + left[::-1], 10) as first, streaming(right + right[::-1], 10) as second:
+        streams = [camera.url.replace("//", "//me:secret@") for camera in (first, second)]
+        said = calibrate(*streams, "-o", tmp_path / "out.toml", *BOARD, "--seconds", 5)
     assert degrees_apart(read_cameras(tmp_path / "out.toml"), film.TURNS[:2]) < 2
     assert "secret" not in said + (tmp_path / "out.toml").read_text()
 

@@ -5,6 +5,7 @@ import pytest
 
 from capture.tracking import Tracking
 from formats import take
+from hanim_live import Take
 from hanim_live.conversion import Conversion
 from hanim_live.export import ExportOptions
 from hanim_live.sources.files import read_everyone
@@ -42,3 +43,12 @@ def test_in_a_video_a_stranger_does_not_take_the_place_of_a_hidden_performer(sha
     assert np.isnan(across_px[6:14, 0]).all()
     assert (across_px[[*range(6), 17, 18], 0] < 640).all()
     assert (across_px[9:, 1:] > 800).all()
+
+
+def test_an_edited_take_keeps_all_of_its_people(tmp_path):
+    (tmp_path / "in").write_text(ntu_text([{1: person(x=-0.5), 2: person(x=1, distance=3.5)}] * 40))
+    convert(tmp_path / "in", tmp_path / "x.take", 2)
+    Take(tmp_path / "x.take").edit("trim", start_s=0.0, end_s=0.5)
+    written = convert(tmp_path / "x.take", tmp_path / "x.bvh")
+    assert [path.name for path in written] == ["x-1.bvh", "x-2.bvh"]
+    assert all("Frames: 16\n" in path.read_text() for path in written)

@@ -10,6 +10,7 @@ import pytest
 from hanim_live import HanimLiveError
 from hanim_live.sources.opening import open_live
 from tests.sensor_files import empty_room, v2_csv_text
+from tests.webcams import jpeg_of, streaming
 
 
 @pytest.fixture
@@ -55,53 +56,21 @@ def test_a_video_skips_frames_for_a_slow_consumer(tmp_path):
         assert max(next(frames).observation.time_s, next(frames).observation.time_s) >= 0.9
 
 
-class Webcam(ThreadingHTTPServer):
-    """An MJPEG stream on loopback, of one shade of grey."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Pictures)
-        self.url, self.grey, self.is_plugged_in, self.sent = f"http://127.0.0.1:{self.server_port}/", 50, True, 0
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-
-    def close(self):
-        self.is_plugged_in = False
-        self.shutdown()
-        self.server_close()
-
-
-class _Pictures(BaseHTTPRequestHandler):
-    def do_GET(self):
-        import cv2
-
-        self.send_response(200 if self.server.is_plugged_in else 503)
-        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=next")
-        self.end_headers()
-        while self.server.is_plugged_in:
-            jpeg = cv2.imencode(".jpg", np.full((120, 160, 3), self.server.grey, np.uint8))[1].tobytes()
-            try:
-                self.wfile.write(
-                    b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
-                )
-            except ConnectionError:
-                return
-            self.server.sent += 1
-            time.sleep(1 / 30)
-
-    def log_message(self, *_):
-        pass
+def grey(shade):
+    return [jpeg_of(np.full((120, 160, 3), shade, np.uint8))]
 
 
 @pytest.fixture
 def webcam():
     pytest.importorskip("mediapipe")
-    with closing(Webcam()) as server:
+    with streaming(grey(50)) as server:
         yield server
 
 
 def test_a_stream_gives_its_newest_picture_and_not_a_backlog(webcam):
     with open_live(webcam.url) as frames:
         time.sleep(0.5)
-        webcam.grey, sent = 200, webcam.sent
+        webcam.jpegs, sent = grey(200), webcam.sent
         while webcam.sent < sent + 45:
             time.sleep(0.05)
         assert next(filter(None, frames)).picture.mean() == pytest.approx(200, abs=5)
@@ -110,15 +79,15 @@ def test_a_stream_gives_its_newest_picture_and_not_a_backlog(webcam):
 def test_a_lost_stream_is_reported_and_picked_up_again(webcam):
     with open_live(webcam.url) as frames:
         before = next(filter(None, islice(frames, 200)))
-        webcam.is_plugged_in = False
+        webcam.state = "unplugged"
         assert None in islice(frames, 200)
-        webcam.is_plugged_in = True
+        webcam.state = "on"
         after = next(filter(None, islice(frames, 200)))
     assert after.observation.time_s > before.observation.time_s + 1
 
 
 def test_a_stream_that_is_down_is_refused_without_showing_its_password(webcam):
-    webcam.is_plugged_in = False
+    webcam.state = "unplugged"
     with pytest.raises(HanimLiveError, match="No video comes from http://127") as caught:
         open_live(webcam.url.replace("//", "//me:secret@"))
     assert "secret" not in str(caught.value)

@@ -55,7 +55,7 @@ def test_no_input_takes_anothers_output_in_this_run_or_a_later_one(make, convert
 def test_strays_are_skipped_but_a_damaged_file_among_its_kind_is_tried(make, convert, statuses):
     make("lab/README", "lab/.DS_Store", "lab/._a.mp4", "lab/.git/b.mp4", "lab/plan.txt", "lab/damaged.csv")
     make("lab/good.csv", text=v2_csv_text([0, 0.03, 0.06]))
-    make("lab/openpose/a_000_keypoints.json", "lab/openpose/a_001_keypoints.json")
+    make("lab/openpose/a_000_keypoints.json", "lab/openpose/a_001_keypoints.json", text='{"people": []}')
     convert("lab")
     tried = {name for name, status in statuses().items() if status != "skipped"}
     assert tried == {"lab/good.csv", "lab/damaged.csv", "lab/openpose"}

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+from tests.webcams import jpeg_of, jpegs_in, streaming
 from lxml import etree
 from playwright.sync_api import expect
 from websockets.sync.client import connect
@@ -123,28 +124,8 @@ def http_server(answer):
 
 @pytest.fixture
 def webcam(shared):
-    """The demo clip as an endless MJPEG stream. Its `view` can be set to "dance", "empty" or "unplugged"."""
-    cv2 = pytest.importorskip("cv2")
-    clip, pictures = cv2.VideoCapture(str(shared / "video/demo/demo_dance.mp4")), []
-    while (picture := clip.read()[1]) is not None:
-        pictures.append(cv2.imencode(".jpg", picture)[1].tobytes())
-        shape = picture.shape
-    rate_hz, empty = clip.get(cv2.CAP_PROP_FPS), cv2.imencode(".jpg", np.full(shape, 128, np.uint8))[1].tobytes()
-    camera = type("Webcam", (), {"view": "dance"})
-
-    def answer(request):
-        request.send_response(200)
-        request.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-        request.end_headers()
-        with suppress(ConnectionError):
-            while camera.view != "unplugged":
-                jpeg = pictures[int(time.monotonic() * rate_hz) % len(pictures)] if camera.view == "dance" else empty
-                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
-                request.wfile.write(head.encode() + jpeg + b"\r\n")
-                time.sleep(1 / rate_hz)
-
-    with http_server(answer) as origin:
-        camera.url = f"{origin}/video?key=secret"
+    pytest.importorskip("mediapipe")
+    with streaming(jpegs_in(shared / "video/demo/demo_dance.mp4")) as camera:
         yield camera
 
 
@@ -156,8 +137,10 @@ def test_the_figure_dances_with_a_video(start, page, shared):
 def test_the_figure_dances_with_a_stream_and_the_page_tells_its_state(start, page, webcam):
     assert_figure_follows_the_picture(page, start("live", webcam.url))
     expect(page.locator("#source")).to_have_text("Stream from 127.0.0.1")
-    for webcam.view, state in ("empty", "No person"), ("unplugged", "Source lost"), ("dance", "Tracking"):
-        expect(page.locator("#state")).to_have_text(state)
+    dance, empty = webcam.jpegs, [jpeg_of(np.full((720, 1280, 3), 128, np.uint8))]
+    steps = (empty, "on", "No person"), (empty, "unplugged", "Source lost"), (dance, "on", "Tracking")
+    for webcam.jpegs, webcam.state, shown in steps:
+        expect(page.locator("#state")).to_have_text(shown)
 
 
 def test_the_figure_waves_with_a_real_kinect_file(start, page, shared):
