@@ -14,7 +14,7 @@ Picture = NDArray[np.uint8]  # (height, width, 3): blue, green, red.
 class Frame:
     observation: Observation
     picture: Picture | None  # None for sources of skeletons.
-    captured_at_s: float  # On the clock of `time.monotonic`.
+    captured_at_s: float  # On the clock of `time.perf_counter`.
     # How often "body", "hands" and "face" are looked at, in Hz, renewed each second. A part that is off is absent.
     running: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()  # Lines for the user that hold for now, such as why there is no face.

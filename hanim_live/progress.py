@@ -23,7 +23,7 @@ def progress_bar() -> Iterator[DetailedReport]:
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), TextColumn("{task.fields[detail]}", markup=False)
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        current_stage, task, logged_s = "", progress.add_task("Starting", total=None, detail=""), time.monotonic()
+        current_stage, task, logged_s = "", progress.add_task("Starting", total=None, detail=""), time.perf_counter()
 
         def report(stage: str, share: float | None, detail: str = "", /) -> None:
             nonlocal current_stage, task, logged_s
@@ -31,8 +31,8 @@ def progress_bar() -> Iterator[DetailedReport]:
                 progress.remove_task(task)
                 current_stage, task = stage, progress.add_task(stage, total=None if share is None else 1, detail="")
             progress.update(task, completed=share, detail=detail)
-            if detail and not console.is_terminal and time.monotonic() > logged_s + LOG_STEP_S:
-                logged_s = time.monotonic()
+            if detail and not console.is_terminal and time.perf_counter() > logged_s + LOG_STEP_S:
+                logged_s = time.perf_counter()
                 console.out(f"{stage}: {detail}", highlight=False)
 
         yield report

@@ -98,10 +98,10 @@ class Viewer:
         await self._connection.send(self._fitting.hello)
 
     async def _listen(self, obey: Obey | None) -> None:
-        second_began_s, count = time.monotonic(), 0
+        second_began_s, count = time.perf_counter(), 0
         async for message in self._connection:
-            if time.monotonic() - second_began_s >= 1:
-                second_began_s, count = time.monotonic(), 0
+            if time.perf_counter() - second_began_s >= 1:
+                second_began_s, count = time.perf_counter(), 0
             count += await self._handle(message, obey)
             if count > MAX_MESSAGES_PER_S:
                 await self._connection.close(CloseCode.POLICY_VIOLATION, f"over {MAX_MESSAGES_PER_S} messages a second")

@@ -61,17 +61,17 @@ def from_cameras(
     with ExitStack() as stack:
         feeds = [stack.enter_context(closing(CameraFeed(source))) for source in sources]
         report("Show the board to a camera", None, "")
-        board = _first_board(described, (picture for _, picture in _shots(feeds, time.monotonic() + duration_s)))
-        end_s = time.monotonic() + duration_s
+        board = _first_board(described, (picture for _, picture in _shots(feeds, time.perf_counter() + duration_s)))
+        end_s = time.perf_counter() + duration_s
 
         def tell(seen: str) -> None:
-            report("Move and tilt the board slowly", 1 - (end_s - time.monotonic()) / duration_s, seen)
+            report("Move and tilt the board slowly", 1 - (end_s - time.perf_counter()) / duration_s, seen)
 
         return Footage(board, _tracks(names, [_shots([feed], end_s) for feed in feeds], board, tell), LIVE_LAG_S)
 
 
 def _shots(feeds: list[CameraFeed], end_s: float) -> Pictures:
-    while time.monotonic() < end_s:
+    while time.perf_counter() < end_s:
         for feed in feeds:
             if shot := feed.take(timeout_s=0.2):
                 yield shot.captured_at_s, shot.picture

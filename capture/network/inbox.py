@@ -49,7 +49,7 @@ class Arrival(NamedTuple):
 class Inbox:
     """One thread puts and another takes. Any may count a drop."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, clock: Callable[[], float] = time.perf_counter) -> None:
         self.clock = clock
         self._waiting: queue.Queue[Arrival] = queue.Queue()
         self._frames = Allowance(MAX_RATE_HZ, MAX_WAITING)

@@ -19,7 +19,7 @@ MAX_CAMERA_NUMBER = 99  # OpenCV reads the hundreds as a choice of driver.
 
 class Shot(NamedTuple):
     picture: Picture
-    captured_at_s: float  # On the clock of `time.monotonic`.
+    captured_at_s: float  # On the clock of `time.perf_counter`.
 
 
 class CameraFeed:
@@ -75,7 +75,7 @@ class CameraFeed:
 
     def _read_until_lost(self, device: cv2.VideoCapture) -> None:
         while not self._closed.is_set() and device.grab():
-            captured_at_s = time.monotonic()
+            captured_at_s = time.perf_counter()
             is_whole, picture = device.retrieve()
             if is_whole:
                 with self._arrival:

@@ -181,7 +181,7 @@ class Pipeline:
 
     def _show_sensor(self, frame: Frame | PoseFrame) -> None:
         if self._server.has_audience(Topic.SENSOR):
-            captured_unix_s = time.time() - (time.monotonic() - frame.captured_at_s)
+            captured_unix_s = time.time() - (time.perf_counter() - frame.captured_at_s)
             seen, picture = (
                 (frame.everyone, frame.picture) if isinstance(frame, Frame) else ([as_points(frame.pose)], None)
             )

@@ -21,7 +21,9 @@ class SavedTake(NamedTuple):
 class Recorder:
     """For one thread. A fault in writing ends the take and is reported, but is never raised into the stream."""
 
-    def __init__(self, folder: Path, say: Callable[[str], None], clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, folder: Path, say: Callable[[str], None], clock: Callable[[], float] = time.perf_counter
+    ) -> None:
         self.saved: list[SavedTake] = []
         self._folder, self._say, self._clock = folder, say, clock
         self._starts_at_s: float | None = None

@@ -15,7 +15,7 @@ from capture.views.upright import stood_upright
 
 POLL_S = 0.25
 LOST_AFTER_S = 1.0  # A camera that is silent for this long counts as lost.
-MIN_STEP_S = 1e-3  # Windows' clock ticks every 16 ms.
+MIN_STEP_S = 1e-3
 
 
 class TrackedCamera:
@@ -27,11 +27,11 @@ class TrackedCamera:
         self._source, self._feed, self._tracker, self._resources = source, *self._open(source)
 
     def frames(self) -> Generator[Frame | None]:
-        began_at_s, seen_at_s, time_s = None, time.monotonic(), -math.inf
+        began_at_s, seen_at_s, time_s = None, time.perf_counter(), -math.inf
         while not self._closed.is_set():
-            asked_at_s, feed = time.monotonic(), self._feed
+            asked_at_s, feed = time.perf_counter(), self._feed
             if shot := feed.take(POLL_S):
-                idle_s, seen_at_s = time.monotonic() - asked_at_s, shot.captured_at_s
+                idle_s, seen_at_s = time.perf_counter() - asked_at_s, shot.captured_at_s
                 began_at_s = seen_at_s if began_at_s is None else began_at_s
                 time_s = max(seen_at_s - began_at_s, time_s + MIN_STEP_S)
                 with self._in_use:
@@ -42,7 +42,7 @@ class TrackedCamera:
                     )
                     camera_number = self._source if isinstance(self._source, int) else None
                 yield replace(frame, captured_at_s=seen_at_s, camera_number=camera_number)
-            elif time.monotonic() - seen_at_s > LOST_AFTER_S:
+            elif time.perf_counter() - seen_at_s > LOST_AFTER_S:
                 yield None
 
     def switch_camera(self, number: int) -> None:

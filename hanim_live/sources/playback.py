@@ -43,32 +43,32 @@ def _parts_in(recorded: Observation) -> dict[str, int]:
 def _when_due(cues: Iterator[Cue], closed: threading.Event) -> Iterator[tuple[float, Frame]]:
     """Each frame when it is due, with its time since the first. A costly one is skipped if the next is due too."""
     first = next(cues)
-    began_at_s = seen_at_s = time.monotonic()
+    began_at_s = seen_at_s = time.perf_counter()
     previous_s = -math.inf
     for cue in chain([first], cues):
         elapsed_s = cue.time_s - first.time_s
         step_s, previous_s = elapsed_s - previous_s, elapsed_s
-        idle_s = max(began_at_s + elapsed_s - time.monotonic(), 0.0)
+        idle_s = max(began_at_s + elapsed_s - time.perf_counter(), 0.0)
         if closed.wait(min(idle_s, threading.TIMEOUT_MAX)):
             return
-        now_s = time.monotonic()
+        now_s = time.perf_counter()
         if cue.is_costly and now_s > began_at_s + elapsed_s + step_s and now_s < seen_at_s + MAX_SKIPPING_S:
             continue
         if frame := cue.see(idle_s):
             yield elapsed_s, replace(frame, captured_at_s=now_s)
-        seen_at_s = time.monotonic()
+        seen_at_s = time.perf_counter()
 
 
 def paced(motion: Motion, *, loop: bool) -> Iterator[Pose]:
     """Each pose when it is due. Frames that are overdue, or come faster than a screen shows them, are passed over."""
-    times_s, began_s = motion.times_s - motion.times_s[0], time.monotonic()
+    times_s, began_s = motion.times_s - motion.times_s[0], time.perf_counter()
     lap_s = float(times_s[-1]) + (float(times_s[1]) if len(motion) > 1 else 1 / _SHOWN_RATE_HZ)
     for lap in count() if loop else (0,):
         frame, lap_began_s = 0, began_s + lap * lap_s
         while True:
-            time.sleep(max(lap_began_s + times_s[frame] - time.monotonic(), 0.0))
+            time.sleep(max(lap_began_s + times_s[frame] - time.perf_counter(), 0.0))
             yield replace(motion.pose(frame), time_s=lap * lap_s + float(times_s[frame]))
             if frame == len(motion) - 1:
                 break
-            next_s = max(times_s[frame] + 0.9 / _SHOWN_RATE_HZ, time.monotonic() - lap_began_s)
+            next_s = max(times_s[frame] + 0.9 / _SHOWN_RATE_HZ, time.perf_counter() - lap_began_s)
             frame = min(int(times_s.searchsorted(next_s)), len(motion) - 1)

@@ -54,14 +54,14 @@ class Feed:
             say(_listening_line(self.address))
 
     def frames(self) -> Generator[Frame | PoseFrame | None]:
-        began_s, heard_at_s = None, time.monotonic()
+        began_s, heard_at_s = None, time.perf_counter()
         while not self._closed.is_set():
             arrival = self._inbox.take(POLL_S)
             self._take_note(is_waiting=began_s is None and arrival is None)
             if arrival:
                 began_s, heard_at_s = arrival.frame.time_s if began_s is None else began_s, arrival.at_s
                 yield self._frame(arrival, arrival.frame.time_s - began_s)
-            elif time.monotonic() - heard_at_s > LOST_AFTER_S:
+            elif time.perf_counter() - heard_at_s > LOST_AFTER_S:
                 yield None
 
     def close(self) -> None:
@@ -87,7 +87,7 @@ class Feed:
         return PoseFrame(self._poser.pose(sent), at_s, running)
 
     def _take_note(self, *, is_waiting: bool) -> None:
-        now_s = time.monotonic()
+        now_s = time.perf_counter()
         if now_s >= self._noted_at_s + NOTE_INTERVAL_S:
             waiting = f"Nothing has come yet. {_listening_line(self.address)}" if is_waiting and self.address else ""
             self.notes, self._noted_at_s = tuple(filter(None, [waiting, self._inbox.drops()])), now_s
@@ -96,7 +96,7 @@ class Feed:
 
     def _say_drops(self) -> None:
         if (line := self._inbox.drops()) != self._said:
-            self._said, self._said_at_s = line, time.monotonic()
+            self._said, self._said_at_s = line, time.perf_counter()
             self._say(line)
 
 

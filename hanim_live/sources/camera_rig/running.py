@@ -37,14 +37,14 @@ class RunningRig:
         followers = [self._threads.submit(self._follow, number) for number in range(len(self._cameras))]
         views, meter, first_s = RunningViews(self._cameras), RateMeter(), None
         review: Future[Review] | None = None
-        heard_at_s = [reviewed_at_s := time.monotonic()] * len(self._cameras)
+        heard_at_s = [reviewed_at_s := time.perf_counter()] * len(self._cameras)
         while not self._closed.is_set():
             for follower in filter(Future.done, followers):
                 follower.result()  # Raises what stopped it.
             try:
                 number, frame = self._arrivals.get(timeout=POLL_S)
             except Empty:
-                if time.monotonic() - max(heard_at_s) > LOST_AFTER_S:
+                if time.perf_counter() - max(heard_at_s) > LOST_AFTER_S:
                     yield None
                 continue
             heard_at_s[number] = now_s = float(frame.times_s[0])
