@@ -1,1 +1,1 @@
-"""Sensors and sensor files become `Observation`s. One module a source."""
+"""Sensors, their files and the network become observations."""

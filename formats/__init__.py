@@ -1,1 +1,1 @@
-"""Motions, figures and takes to and from files. One module a format."""
+"""Takes, figures and motions in files. `motions/` and `figure/` read; `bvh`, `x3d`, `glb/` and `joint_table` write."""

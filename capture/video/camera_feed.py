@@ -85,8 +85,8 @@ class CameraFeed:
 
 def _advice(source: int | str) -> str:
     if isinstance(source, str):
-        without_password = re.sub(r"//[^/]*@", "//", source)
-        return f"No video comes from {without_password}. Check the address, and that the stream is running."
+        without_secrets = re.sub(r"(?<=//)[^/]*@|\?.*", "", source)
+        return f"No video comes from {without_secrets}. Check the address, and that the stream is running."
     return (
         f"Camera {source} gives no picture. Plug it in, close other programs that use it and allow camera access, "
         "or name another camera number or a video. `hanim-live demo` needs no camera."

@@ -1,12 +1,7 @@
-import threading
-import time
 import tomllib
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from tests.webcams import jpeg_of, streaming
 from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
@@ -14,6 +9,7 @@ from typer.testing import CliRunner
 from capture.calibration.files import read_cameras
 from hanim_live.cli import app
 from humanoid.errors import HanimLiveError
+from tests.webcams import jpeg_of, streaming
 
 cv2 = pytest.importorskip("cv2")
 film = pytest.importorskip("tests.capture.calibration.filmed_board")

@@ -44,7 +44,9 @@ MEMBERS = {
 
 
 def run(*arguments, folder):
-    done = subprocess.run([sys.executable, *map(str, arguments)], cwd=folder, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], cwd=folder, capture_output=True, text=True, timeout=600
+    )
     assert done.returncode == 0, done.stderr
     return done
 
@@ -53,7 +55,9 @@ def run(*arguments, folder):
 def test_promised_arguments_stay(name):
     parameters = inspect.signature(attrgetter(name)(hanim_live)).parameters
     in_order, _, by_name = (part.split() for part in ARGUMENTS[name].partition("*"))
-    assert [key for key, each in parameters.items() if each.kind is each.POSITIONAL_OR_KEYWORD][: len(in_order)] == in_order
+    assert [key for key, each in parameters.items() if each.kind is each.POSITIONAL_OR_KEYWORD][
+        : len(in_order)
+    ] == in_order
     assert set(by_name) <= set(parameters)
 
 

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -92,3 +93,10 @@ def test_a_source_after_record_is_not_taken_for_a_name(waving, tmp_path):
 def test_a_motion_file_plays_round_and_round(start, tmp_path):
     (tmp_path / "dance.bvh").write_text(bvh_text())  # It lasts 0.4 s.
     assert watch_until(start("live", "dance.bvh", "--loop"), 1.0) >= 1.0
+
+
+def test_the_example_that_reads_poses(start):
+    example = Path(__file__).parents[3] / "examples/read_poses.py"
+    printed = subprocess.check_output([sys.executable, example, start("demo").socket_url], text=True, timeout=90)
+    times_s = [float(line.split()[0]) for line in printed.splitlines()]
+    assert len(set(times_s)) == 30

@@ -2,18 +2,18 @@
 
 import json
 import threading
-import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from tests.webcams import jpeg_of, jpegs_in, streaming
 from lxml import etree
 from playwright.sync_api import expect
 from websockets.sync.client import connect
+
+from tests.webcams import jpeg_of, jpegs_in, streaming
 
 # Where X3DOM itself puts a joint's centre.
 JOINT_IN_SCENE = """(name) => {
