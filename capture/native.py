@@ -1,9 +1,11 @@
-"""Turns a failure to load OpenCV or MediaPipe into advice."""
+"""Turns a failure to load OpenCV or MediaPipe into advice, and gives them names that they can take."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 from humanoid.errors import HanimLiveError
 
@@ -29,3 +31,8 @@ def loading_native_libraries() -> Iterator[None]:
             "win32": "Install Microsoft's Visual C++ Redistributable and, on Windows N, the Media Feature Pack.",
         }
         raise HanimLiveError(f"Video needs {problem}. {cures.get(sys.platform, 'Reinstall hanim-live.')}") from error
+
+
+def for_opencv(name: str | os.PathLike[str]) -> str:
+    """OpenCV crashes on a name that is not valid Unicode. It takes the name's bytes, though its stubs do not say so."""
+    return cast(str, os.fsencode(name))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from capture.frame import Picture
-from capture.native import loading_native_libraries
+from capture.native import for_opencv, loading_native_libraries
 from capture.video.file import VideoFile
 from formats.atomic import atomic_write
 from hanim_live.people.shared_space import shifts_m
@@ -63,7 +63,9 @@ def write_preview(
     view_px = 2 * round(HEIGHT_PX * camera.width_px / camera.height_px / 2), HEIGHT_PX
     with atomic_write(out, ".part.mp4") as temporary:  # OpenCV picks the container by the name.
         size_px = view_px[0] + 2 * STAGE_WIDTH_PX, HEIGHT_PX
-        writer = cv2.VideoWriter(str(temporary), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mp4v"), rate_hz, size_px)
+        writer = cv2.VideoWriter(
+            for_opencv(temporary), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mp4v"), rate_hz, size_px
+        )
         if not writer.isOpened():
             raise HanimLiveError(f"Cannot write {out}. Choose a folder that you may write in.")
         written = 0

@@ -6,7 +6,8 @@ import time
 from typing import NamedTuple, cast
 
 from capture.frame import Picture
-from capture.native import loading_native_libraries
+from capture.native import for_opencv, loading_native_libraries
+from capture.video.webcam import open_webcam, permission_advice
 from humanoid.errors import HanimLiveError
 
 with loading_native_libraries():
@@ -54,9 +55,9 @@ class CameraFeed:
             timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, STREAM_TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC]
             # Decoding in several threads would hold back a frame for each.
             settings = [*timeouts, STREAM_TIMEOUT_MS, cv2.CAP_PROP_N_THREADS, 1]
-            device = cv2.VideoCapture(self._source, cv2.CAP_FFMPEG, settings)
+            device = cv2.VideoCapture(for_opencv(self._source), cv2.CAP_FFMPEG, settings)
         elif 0 <= self._source <= MAX_CAMERA_NUMBER:
-            device = cv2.VideoCapture(self._source)
+            device = open_webcam(self._source)
         else:
             return None
         if device.grab():  # A camera that another program holds may open and then give nothing.
@@ -88,6 +89,6 @@ def _advice(source: int | str) -> str:
         without_password = re.sub(r"//[^/]*@", "//", source)
         return f"No video comes from {without_password}. Check the address, and that the stream is running."
     return (
-        f"Camera {source} gives no picture. Plug it in, close other programs that use it and allow camera access, "
-        "or name another camera number or a video. `hanim-live demo` needs no camera."
+        f"Camera {source} gives no picture. Plug it in and close other programs that use it, or name another camera "
+        f"number or a video. {permission_advice()} `hanim-live demo` needs no camera."
     )

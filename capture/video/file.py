@@ -1,11 +1,11 @@
-"""The pictures of a video file, upright and at their true times."""
+"""The pictures of a video file, upright, with square pixels and at their true times."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
 from capture.frame import Picture
-from capture.native import loading_native_libraries
+from capture.native import for_opencv, loading_native_libraries
 from capture.video.containers import is_cut_short
 from humanoid.errors import HanimLiveError
 
@@ -13,6 +13,7 @@ with loading_native_libraries():
     import cv2
 
 FALLBACK_RATE_HZ = 30.0
+MAX_STRETCH = 3.0  # No camera's pixels are further from square.
 
 
 class VideoFile:
@@ -24,7 +25,7 @@ class VideoFile:
                 f'{path} is cut short. Copy it again, or keep what is left with: ffmpeg -i "{path}" whole.mp4'
             )
         # An absolute path, so that FFmpeg does not take a name with a colon for a protocol.
-        self._video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+        self._video = cv2.VideoCapture(for_opencv(path.absolute()), cv2.CAP_FFMPEG)
         self._video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         is_text_art = self._video.get(cv2.CAP_PROP_FOURCC) == int.from_bytes(b"ansi", "little")
         if is_text_art or not self._video.grab():
@@ -33,6 +34,7 @@ class VideoFile:
                 f"{path} is not a video, a Kinect skeleton file or a take. Name one of those; save text as UTF-8."
             )
         self._frame_count = self._video.get(cv2.CAP_PROP_FRAME_COUNT)
+        self._stretch = self._stated_stretch()
 
     def times_s(self) -> Iterator[float]:
         """Strictly increasing, from zero. The stated rate counts only where stamps do not advance, as in raw H.264."""
@@ -54,6 +56,8 @@ class VideoFile:
     def picture(self) -> Picture | None:
         """None if this frame is damaged."""
         is_whole, picture = self._video.retrieve()
+        if is_whole and self._stretch:
+            picture = cv2.resize(picture, None, fx=self._stretch[0], fy=self._stretch[1])
         return cast(Picture, picture) if is_whole else None
 
     def share_read(self) -> float:
@@ -62,6 +66,14 @@ class VideoFile:
 
     def close(self) -> None:
         self._video.release()
+
+    def _stated_stretch(self) -> tuple[float, float] | None:
+        """Across and down. Camcorders store a wide picture in fewer columns, and OpenCV leaves it squeezed."""
+        wide, high = self._video.get(cv2.CAP_PROP_SAR_NUM), self._video.get(cv2.CAP_PROP_SAR_DEN)
+        if wide == high or not 0 < high / MAX_STRETCH <= wide <= high * MAX_STRETCH:
+            return None
+        is_on_its_side = self._video.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
+        return (1.0, wide / high) if is_on_its_side else (wide / high, 1.0)
 
     def _stamp_s(self) -> float:
         return self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000

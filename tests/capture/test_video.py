@@ -27,7 +27,7 @@ def first_picture(path):
 
 
 def test_frames_keep_their_uneven_times(tmp_path):
-    video = empty_room(tmp_path / "uneven.mkv", "-vf", "select='lt(n,3)+gt(n,16)'", "-vsync", "vfr")
+    video = empty_room(tmp_path / "uneven.mkv", "-vf", "select='lt(n,3)+gt(n,16)'", "-fps_mode", "vfr")
     assert times_of(video) == pytest.approx([0, 0.1, 0.2, 1.7, 1.8, 1.9])
 
 
@@ -37,14 +37,29 @@ def test_a_stream_without_stamps_gets_even_times(tmp_path):
     assert steps_s == pytest.approx(steps_s[0]) and steps_s[0] > 0.01
 
 
-def test_a_phones_rotation_is_honoured(tmp_path):
+def test_a_camcorders_wide_pixels_are_made_square(tmp_path):
+    assert first_picture(empty_room(tmp_path / "wide.mts", "-vf", "setdar=16/9")).shape == (120, 213, 3)
+
+
+@pytest.mark.parametrize("name", ["é 走 %d.mp4", "caf\udce9.mp4"])  # The second is Latin-1, as from an old archive.
+def test_a_video_opens_under_any_name(tmp_path, name):
+    video = empty_room(tmp_path / "room.mp4")
+    try:
+        video = video.rename(tmp_path / name)
+    except OSError:
+        pytest.skip("needs a file system that allows the name")
+    assert len(times_of(video)) == 20
+
+
+@pytest.mark.parametrize("pixel_shape", ["1", "3/2"])
+def test_a_phones_rotation_is_honoured(tmp_path, pixel_shape):
     # A track's matrix follows 40 bytes of other fields. This one turns the picture 90° clockwise.
-    content = bytearray(empty_room(tmp_path / "level.mp4").read_bytes())
+    content = bytearray(empty_room(tmp_path / "level.mp4", "-vf", f"setsar={pixel_shape}").read_bytes())
     matrix_at = content.index(b"tkhd") + 4 + 40
     content[matrix_at : matrix_at + 20] = np.array([0, 1 << 16, 0, -1 << 16, 0], ">i4").tobytes()
     (tmp_path / "turned.mp4").write_bytes(content)
-    np.testing.assert_array_equal(
-        first_picture(tmp_path / "turned.mp4"), np.rot90(first_picture(tmp_path / "level.mp4"), -1)
+    np.testing.assert_allclose(
+        first_picture(tmp_path / "turned.mp4"), np.rot90(first_picture(tmp_path / "level.mp4"), -1), atol=1
     )
 
 

@@ -29,6 +29,12 @@ def lit(monkeypatch):
             self.number = number
             switched_on.add(number)
 
+        def set(self, name, value):
+            pass
+
+        def get(self, name):
+            return 30
+
         def grab(self):
             time.sleep(1 / 30)
             return self.number < 2

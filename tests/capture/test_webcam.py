@@ -1,0 +1,50 @@
+import os
+
+import pytest
+
+cv2 = pytest.importorskip("cv2")
+
+from capture.video.camera_feed import CameraFeed  # noqa: E402
+from capture.video.webcam import open_webcam  # noqa: E402
+from humanoid.errors import HanimLiveError  # noqa: E402
+
+MJPG, YUYV = (cv2.VideoWriter.fourcc(*name) for name in ("MJPG", "YUYV"))
+
+
+class Usb2Webcam:
+    """It starts raw and narrow, and its cable carries 20 MB of raw pictures a second."""
+
+    def __init__(self, formats):
+        self.formats = formats
+        self.mode = {cv2.CAP_PROP_FOURCC: YUYV, cv2.CAP_PROP_FRAME_WIDTH: 640, cv2.CAP_PROP_FRAME_HEIGHT: 480}
+
+    def set(self, name, value):
+        if name != cv2.CAP_PROP_FOURCC or value in self.formats:
+            self.mode[name] = value
+
+    def get(self, name):
+        width, height = self.mode[cv2.CAP_PROP_FRAME_WIDTH], self.mode[cv2.CAP_PROP_FRAME_HEIGHT]
+        most_hz = 20e6 / (2 * width * height) if self.mode[cv2.CAP_PROP_FOURCC] == YUYV else 60
+        return min(self.mode.get(name, 30), most_hz) if name == cv2.CAP_PROP_FPS else self.mode[name]
+
+    def grab(self):
+        return False
+
+    def release(self):
+        pass
+
+
+@pytest.mark.parametrize(("formats", "mode"), [((YUYV, MJPG), [1280, 720, 30]), ((YUYV,), [640, 480, 30])])
+def test_a_webcam_gives_its_wide_picture_unless_that_would_be_slow(monkeypatch, formats, mode):
+    monkeypatch.setattr("cv2.VideoCapture", lambda _: Usb2Webcam(formats))
+    device = open_webcam(0)
+    assert list(map(device.get, (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FPS))) == mode
+    assert "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS" in os.environ
+
+
+@pytest.mark.parametrize(("system", "cure"), [("darwin", "allow it and start again"), ("win32", "desktop apps")])
+def test_a_camera_without_a_picture_names_the_systems_permission(monkeypatch, system, cure):
+    monkeypatch.setattr("cv2.VideoCapture", lambda _: Usb2Webcam(()))
+    with monkeypatch.context() as patch, pytest.raises(HanimLiveError, match=cure):
+        patch.setattr("sys.platform", system)
+        CameraFeed(0)
