@@ -22,8 +22,8 @@ class Decoder:
         """The frames that the packet completes. Raises DroppedError for a packet that is wrong."""
         raise NotImplementedError
 
-    def pause(self) -> Iterable[SensorFrame | Bones]:
-        """The frames that a pause in the packets completes."""
+    def pause(self, *, is_brief: bool = False) -> Iterable[SensorFrame | Bones]:
+        """The frames that a pause in the packets completes. A busy sender makes brief ones inside a frame too."""
         return ()
 
 
@@ -51,8 +51,8 @@ class Gate:
         except DroppedError as error:
             self.inbox.drop(error)
 
-    def pause(self) -> None:
-        for frame in self._decoder.pause():
+    def pause(self, *, is_brief: bool = False) -> None:
+        for frame in self._decoder.pause(is_brief=is_brief):
             self.inbox.put(frame)
 
     def release(self, sender: Hashable) -> None:

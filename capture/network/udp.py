@@ -8,7 +8,7 @@ from capture.network.address import Address
 from capture.network.gate import Gate
 from capture.network.inbox import REFUSED, DroppedError
 
-PAUSE_S = 0.008  # Longer than the gaps between one frame's packets.
+PAUSE_S = 0.008  # Longer than the usual gaps between one frame's packets.
 _IDLE_S = 0.1
 _LARGEST_DATAGRAM_BYTES = 1 << 16
 _BUFFER_BYTES = 1 << 20
@@ -36,7 +36,7 @@ class UdpListener:
             try:
                 packet, (sender, *_) = self._socket.recvfrom(_LARGEST_DATAGRAM_BYTES)
             except TimeoutError:
-                self._gate.pause()
+                self._gate.pause(is_brief=wait_s == PAUSE_S)
                 wait_s = _IDLE_S
                 continue
             wait_s = PAUSE_S

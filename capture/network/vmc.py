@@ -23,6 +23,7 @@ class Vmc(Decoder):
     """Each message changes one part of a pose, and the protocol has no mark for a frame's end.
 
     So a frame ends with a packet whose last message is the time, when a part comes again, or when the packets pause.
+    A brief pause counts only once the frame has all that the last one had.
     """
 
     def __init__(self) -> None:
@@ -30,6 +31,8 @@ class Vmc(Decoder):
         self._shapes, self._unapplied = dict[str, float](), dict[str, float]()
         self._time_s, self._is_tracked = math.nan, True
         self._renewed: set[str] = set()  # The parts that have come since the last frame.
+        self._expected: set[str] = set()  # Those of a whole frame, with the time if that ends it.
+        self._at_pause: set[str] = set()  # Those that had come by the last brief pause that did not count.
 
     def read(self, packet: bytes) -> Iterator[Bones]:
         messages, wrong = messages_in(packet, _ADDRESSES), None
@@ -38,14 +41,19 @@ class Vmc(Decoder):
                 yield from self._obey(address, arguments)
             except DroppedError as error:  # The protocol has a receiver pass over such a message and use the rest.
                 wrong = error
-        if messages and messages[-1][0] == _TIME:
-            yield from self.pause()
+        if messages and messages[-1][0] == _TIME and self._renewed:
+            # A time that comes alone after a pause may be the start of the next frame.
+            yield self._frame(self._renewed if self._at_pause == self._renewed else self._renewed | {_TIME})
         if wrong:
             raise wrong
 
-    def pause(self) -> Iterator[Bones]:
-        if not self._renewed:
-            return
+    def pause(self, *, is_brief: bool = False) -> Iterator[Bones]:
+        if is_brief and not (self._expected and self._expected <= self._renewed):
+            self._at_pause = set(self._renewed)
+        elif self._renewed:
+            yield self._frame(self._renewed)
+
+    def _frame(self, expected: set[str]) -> Bones:
         bones, root = dict(self._bones), self._root
         hips = bones.get("humanoid_root", _UNMOVED)
         hips_m = root.shift_m + rotations.rotate(root.turn, hips.shift_m)
@@ -54,7 +62,8 @@ class Vmc(Decoder):
         eyes = np.array([bones.pop(eye, _UNMOVED).turn for eye in vrm.EYES])
         expressions = vrm.expressions_of(self._shapes, eyes) if has_face else None
         time_s, self._time_s, self._renewed = self._time_s, math.nan, set()
-        yield Bones(time_s, bones, expressions, self._is_tracked)
+        self._expected, self._at_pause = expected, set()
+        return Bones(time_s, bones, expressions, self._is_tracked)
 
     def _obey(self, address: str, arguments: list[Any]) -> Iterator[Bones]:
         if address == _ROOT:
@@ -79,7 +88,7 @@ class Vmc(Decoder):
 
     def _renew(self, part: str) -> Iterator[Bones]:
         if part in self._renewed:
-            yield from self.pause()
+            yield self._frame(self._at_pause or self._renewed)  # The pause was the sender's end of a frame after all.
         self._renewed.add(part)
 
 

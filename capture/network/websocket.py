@@ -32,13 +32,18 @@ class WebsocketListener:
         self.port: int = self._socket.getsockname()[1]
         self._connections: set[ServerConnection] = set()
         self._closing, started = asyncio.Event(), Future[asyncio.AbstractEventLoop]()
-        self._thread = threading.Thread(target=asyncio.run, args=(self._run(started),), name="ws input", daemon=True)
+        self._thread = threading.Thread(target=self._serve, args=(started,), name="ws input", daemon=True)
         self._thread.start()
         self._loop = started.result()
 
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._closing.set)
         self._thread.join()
+
+    def _serve(self, started: Future[asyncio.AbstractEventLoop]) -> None:
+        # Windows' default loop stops listening for good when a caller resets its connection before it is accepted.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self._run(started))
 
     async def _run(self, started: Future[asyncio.AbstractEventLoop]) -> None:
         started.set_result(asyncio.get_running_loop())

@@ -170,3 +170,29 @@ def test_a_jump_leaves_the_floor_but_a_raised_floor_is_learned():
     heights_m = [0.94] * 5 + [1.24] * 15 + [0.94] * 5 + [1.04] * 60
     lifts_m = [p.translation_m[1] for p in poses_of(Mocopi(), [mocopi_frame(root=(0, y, 0)) for y in heights_m])]
     assert [lifts_m[frame] for frame in (0, 19, 22, 30, 84)] == pytest.approx([0, 0.3, 0, 0.1, 0], abs=0.011)
+
+
+def frames_ended(events):
+    """Puts ! wherever a frame ends. A letter is a bone, T the time, a comma a brief pause and a stop a long one."""
+    sent = {"a": bone("Hips"), "b": bone("Spine"), "c": bone("Head"), "T": message("/VMC/Ext/T", 1.0)}
+    decoder, marked = Vmc(), ""
+    for event in events:
+        frames = decoder.read(sent[event]) if event in sent else decoder.pause(is_brief=event == ",")
+        marked += event + "!" * len(list(frames))
+    return marked
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "a,bcT!,a,bcT!,ab,cT!,abc,T!,abcT!",  # A busy sender stalls inside its frames.
+        "abc,a!bc,!a,bc,!ab,c,!",  # The same with no time.
+        "Tabc,T!abc,!Ta,bc,!",  # The time comes first.
+        "bc,ab!c,!abc,!",  # Joined in the middle of a frame.
+        "abc.!bc,ab!c,!abc,!",  # A frame's first packet is lost.
+        "abc.!ab,a!b,!ab,!",  # A bone is no longer sent.
+        "abcT!,abc,a!bc,!",  # The time is sent only now and then.
+    ],
+)
+def test_a_vmc_frame_is_not_split_by_a_stall_and_is_soon_prompt_again(marked):
+    assert frames_ended(marked.replace("!", "")) == marked
