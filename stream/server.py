@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from http import HTTPStatus
 from queue import SimpleQueue
-from typing import Self
+from typing import Any, Self
 
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
@@ -103,6 +103,7 @@ class Server:
             viewer.offer(topic, message)
 
     async def _run(self, started: Future[asyncio.AbstractEventLoop]) -> None:
+        asyncio.get_running_loop().set_exception_handler(_report_unless_reset)
         try:
             server = await serve(
                 self._serve_socket,
@@ -198,6 +199,12 @@ class Server:
         finally:
             self._viewers.remove(viewer)
             self._audience.subtract(subscription.topics)
+
+
+def _report_unless_reset(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Windows' loop prints a traceback when it closes a connection that the browser has reset."""
+    if not isinstance(context.get("exception"), ConnectionResetError):
+        loop.default_exception_handler(context)
 
 
 def listen(port: int) -> socket.socket:
