@@ -7,7 +7,6 @@ additions. `FORMAT_VERSION` rises only for a change that would make an older rea
 
 import json
 import queue
-import re
 import sqlite3
 import threading
 import zlib
@@ -23,6 +22,7 @@ import msgspec
 import numpy as np
 
 from formats.atomic import atomic_write
+from formats.file_names import legal_name
 from formats.soundness import LARGEST_NUMBER, check_numbers, check_turns, sound_skeleton
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
@@ -38,7 +38,6 @@ APPLICATION_ID = int.from_bytes(b"HAnm")
 COMMIT_INTERVAL_S = 0.2  # About what a crash loses.
 MAX_SAMPLE_BYTES = 1 << 20
 MAX_PEOPLE = 99
-MAX_NAME_LENGTH = 60  # Characters of up to four bytes each, within the 255 bytes that file systems allow.
 
 _SCHEMA = f"""
 BEGIN;
@@ -342,6 +341,4 @@ def write_errors(path: Path) -> Iterator[None]:
 
 def file_stem(name: str) -> str:
     """`name` as a file name that stays in its folder and is legal on every system."""
-    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name.removesuffix(SUFFIX))[:MAX_NAME_LENGTH].strip(". ") or "take"
-    is_windows_device = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", stem, re.IGNORECASE)
-    return f"_{stem}" if is_windows_device else stem
+    return legal_name(name.removesuffix(SUFFIX)) or "take"

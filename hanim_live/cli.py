@@ -1,5 +1,6 @@
 """The `hanim-live` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -50,14 +51,21 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it has a code page that lacks most letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if os.environ.get(DEBUG_VARIABLE):
-        app(prog_name="hanim-live")
+        app(_arguments(), prog_name="hanim-live")
         return
     _mute_native_logs()
     try:
-        app(prog_name="hanim-live")
+        app(_arguments(), prog_name="hanim-live")
     except (HanimLiveError, OSError, MemoryError) as error:
         sys.exit(f"hanim-live: {printable(explained(error))}")
+
+
+def _arguments() -> list[str]:
+    """Windows' shells expand nothing. There typer would expand every word, even a quoted * or a name with brackets."""
+    return [os.path.expanduser(word) if word.startswith(("~/", f"~{os.sep}")) else word for word in sys.argv[1:]]
 
 
 def _mute_native_logs() -> None:

@@ -18,4 +18,6 @@ def explained(error: HanimLiveError | OSError | MemoryError) -> str:
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Close other programs, lower --fps, or work in shorter parts."
     place = f"{error.filename}: " if error.filename else ""
+    if isinstance(error, PermissionError):  # As Windows answers for a file that another program has open.
+        return f"{place}{error.strerror or error}. Close any program that has it open, and check its permissions."
     return f"{place}{error.strerror or error}. Check the path, its permissions and the free space."

@@ -25,21 +25,16 @@ def kernel(function: Function) -> Function:
 def entry(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result on disk.
 
-    numba notices changes to the function's own file only, so each state of this room's sources gets its own folder.
+    numba notices changes to the function's own file only, so each state of this room's sources gets its own name. A
+    folder for each would take the path past the 260 characters that Windows allows.
     """
-    config: Any = numba.config
-    compile_cached = _njit(cache=True, nogil=True, no_cfunc_wrapper=True, **OPTIONS)
-    chosen = config.CACHE_DIR
-    config.CACHE_DIR = str(Path(compile_cached(function).stats.cache_path, SOLVER_VERSION))
-    try:
-        return cast(Function, compile_cached(function))
-    finally:
-        config.CACHE_DIR = chosen
+    function.__qualname__ += f"_{SOLVER_VERSION}"
+    return cast(Function, _njit(cache=True, nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function))
 
 
 def is_cached(function: Any) -> bool:
     """Whether an `entry` can run without compiling."""
-    return bool(function.signatures) or any(Path(function.stats.cache_path).glob(f"*.{function.__name__}-*.nbc"))
+    return bool(function.signatures) or any(Path(function.stats.cache_path).glob(f"*.{function.__qualname__}-*.nbc"))
 
 
 def dtype_of(description: Any) -> np.dtype[Any]:

@@ -14,6 +14,7 @@ from formats.figure.foreign_names import rename_foreign_joints
 from formats.figure.rebuilding import rebuilt
 from formats.figure.rest_pose import Rig, binding_matrices
 from formats.figure.strays import doubly_placed
+from formats.file_names import folded
 from formats.scene.graph import MAX_BYTES, Load, Scene, read_scene
 from formats.scene.node import Node, SceneError, quoted
 from formats.scene.transforms import matrix_of
@@ -88,7 +89,7 @@ def folder_loader(figure: Path) -> Load:
         path = folder
         try:
             for part in relative.split("/"):
-                same = (entry for entry in path.iterdir() if entry.name.lower() == part.lower())
+                same = (entry for entry in path.iterdir() if folded(entry.name) == folded(part))
                 path = (path / part if (path / part).exists() else next(same, path / part)).resolve()
                 if not path.is_relative_to(folder):
                     return None

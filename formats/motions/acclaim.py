@@ -95,7 +95,7 @@ def _link(bone: _Bone, parent: int, shift: Floats, values: Floats, per_unit: flo
 
 def _skeleton_file(amc: Path, head: str) -> Path:
     """The one of the same name, the one that the header names, the subject's as in 01_02.amc, or the only one."""
-    beside = {path.stem.lower(): path for path in sorted(amc.parent.iterdir()) if path.suffix.lower() == ".asf"}
+    beside = {path.stem.lower(): path for path in sorted(amc.parent.glob("[!.]*.[aA][sS][fF]"))}
     stem, stated = amc.stem.lower(), re.search(r"(?im)^#!OML:ASF[ \t]+(.+)", head)
     subjects = sorted((name for name in beside if re.match(rf"{re.escape(name)}\D", stem)), key=len, reverse=True)
     names = [stem, *([PureWindowsPath(stated[1].strip()).stem.lower()] if stated else []), *subjects]

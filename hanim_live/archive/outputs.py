@@ -9,6 +9,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from formats.atomic import remove_leftovers
+from formats.file_names import folded
 from hanim_live.archive import ledger
 from hanim_live.archive.inputs import Found, absolute
 from hanim_live.archive.ledger import Entry, Ledger
@@ -56,18 +57,18 @@ class Outputs:
         """An input keeps the name that it had. No name is an input's or another's, even where case does not count."""
         entries, sources = self._ledger.entries, [self._source(found.path) for found in inputs]
         had = {entry.source: name for name, entry in entries.items() if name.suffix == self._suffix}
-        taken = {_folded(self._root / SUMMARY_NAME), *(_folded(absolute(found.path)) for found in inputs)}
+        taken = {folded(self._root / SUMMARY_NAME), *(folded(absolute(found.path)) for found in inputs)}
         for name, entry in entries.items():
             if os.path.lexists(self._root / entry.source):
-                taken |= {_folded(self._root / name.with_name(each)) for each in (name.name, *entry.sizes)}
-        stems = Counter(_folded(found.place.with_suffix("")) for found in inputs)
+                taken |= {folded(self._root / name.with_name(each)) for each in (name.name, *entry.sizes)}
+        stems = Counter(folded(found.place.with_suffix("")) for found in inputs)
         names = []
         for found, source in zip(inputs, sources, strict=True):
-            is_alone = stems[_folded(found.place.with_suffix(""))] == 1 and not found.path.is_dir()
+            is_alone = stems[folded(found.place.with_suffix(""))] == 1 and not found.path.is_dir()
             for name in [had[source]] if source in had else self._candidates(found.place, is_alone):
                 # A take may hold several people, who each get a numbered file.
                 people = range(1, MAX_PEOPLE + 1) if found.path.suffix.lower() == ".take" else ()
-                needed = {_folded(self._root / each) for each in (name, *(_numbered(name, n) for n in people))}
+                needed = {folded(self._root / each) for each in (name, *(_numbered(name, n) for n in people))}
                 if source in had or not needed & taken:
                     taken |= needed
                     names.append(name)
@@ -143,7 +144,3 @@ class Outputs:
 
 def _numbered(name: Path, person: int) -> Path:
     return name.with_stem(f"{name.stem}-{person}")
-
-
-def _folded(path: Path) -> str:
-    return str(path).casefold()

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from formats.atomic import atomic_write
+from formats.file_names import folded
 from formats.take import SUFFIX, created_at, file_stem, read_poses
 from hanim_live.studio.views import Summary, summary_of
 from hanim_live.takes.solved import cache_folder
@@ -27,7 +28,8 @@ class Library:
         self.folder = folder
 
     def paths(self) -> list[Path]:
-        return [path for path in self.folder.glob("*") if path.suffix.lower() == SUFFIX and path.is_file()]
+        shown = self.folder.glob("[!.]*")  # On a shared drive, macOS puts a hidden ._NAME beside each file.
+        return [path for path in shown if path.suffix.lower() == SUFFIX and path.is_file()]
 
     def path(self, name: str) -> Path:
         for path in self.paths():
@@ -46,9 +48,9 @@ class Library:
     def add(self, take: Path, name: str) -> str:
         """Move a take in. If the name is taken, a number is added to it."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        stem, taken = file_stem(name), {path.stem.casefold() for path in self.folder.glob("*")}
+        stem, taken = file_stem(name), {folded(path.stem) for path in self.folder.glob("*")}
         names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-        free = next(name for name in names if name.casefold() not in taken)
+        free = next(name for name in names if folded(name) not in taken)
         with atomic_write(self.folder / (free + SUFFIX)) as temporary:
             shutil.copy2(take, temporary)
         take.unlink()
@@ -58,7 +60,7 @@ class Library:
         if not new_name.strip():
             raise HanimLiveError("A take needs a name. Type one.")
         stem = file_stem(new_name)
-        if any(other != path and other.stem.casefold() == stem.casefold() for other in self.paths()):
+        if any(other != path and folded(other.stem) == folded(stem) for other in self.paths()):
             raise HanimLiveError(f"There is a take named '{stem}' already. Choose another name.")
         path.rename(self.folder / (stem + SUFFIX))
         return stem

@@ -66,7 +66,15 @@ def test_no_take_overwrites_another(take):
 
 @pytest.mark.parametrize(
     ("name", "stem"),
-    [("../up", "_up"), ("a:b?", "a_b_"), ("NUL", "_NUL"), ("..", "take"), ("Tänzer 1.5", "Tänzer 1.5")],
+    [
+        ("../up", "_up"),
+        ("a:b?", "a_b_"),
+        ("NUL", "_NUL"),
+        ("con .x", "_con .x"),
+        ("COM¹", "_COM¹"),
+        ("..", "take"),
+        ("Tänzer 1.5", "Tänzer 1.5"),
+    ],
 )
 def test_a_name_stays_a_name_inside_the_folder(tmp_path, name, stem):
     with TakeWriter.create(tmp_path, name) as writer:

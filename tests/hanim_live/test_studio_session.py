@@ -60,6 +60,14 @@ def test_a_taken_name_gets_a_number_and_is_never_overwritten(client):
     assert client.ask("open", name="walk")["duration_s"] == pytest.approx(2)
 
 
+def test_names_that_macos_takes_for_one_are_kept_apart_and_its_hidden_twins_are_not_listed(client):
+    client.ask("rename", name="walk", new_name="cafe\u0301")
+    client.ask("create", behaviour="walk", duration_s=1)
+    assert "already" in client.refusal("rename", name="walk", new_name="caf\u00e9")
+    (client.folder / "._walk.take").write_bytes(b"\0\5\26\7")
+    assert len(client.names()) == 2
+
+
 def test_a_deleted_take_comes_back_whole_beside_one_that_took_its_name(client):
     content = (client.folder / "walk.take").read_bytes()
     ticket = client.ask("delete", name="walk")["ticket"]
