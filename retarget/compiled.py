@@ -1,6 +1,7 @@
 """How this room uses numba: decorators, a cache that cannot go stale, and records described by annotated classes."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
@@ -37,6 +38,7 @@ def is_cached(function: Any) -> bool:
     return bool(function.signatures) or any(Path(function.stats.cache_path).glob(f"*.{function.__qualname__}-*.nbc"))
 
 
+@cache  # numba also compares equal records field by field at every call, unless they are one object.
 def dtype_of(description: Any) -> np.dtype[Any]:
     """The numpy record for a class of annotated fields. `Annotated[array type, *shape]` is an array.
 
