@@ -3,7 +3,6 @@
 from typing import Any, cast
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from humanoid.arrays import Floats
 
@@ -16,6 +15,8 @@ def continuous_euler_deg(rotations: Floats, order: str = "ZXY") -> Floats:
     Every rotation has two sets of angles, (a, b, c) and (a + 180°, 180° - b, c + 180°), and each angle may gain whole
     turns. Each frame takes the set nearest to the frame before it.
     """
+    from scipy.spatial.transform import Rotation  # Slow to import, and a live start does without.
+
     angles: Floats = Rotation.from_quat(rotations).as_euler(cast(Any, order), degrees=True, suppress_warnings=True)
     _hold_last_angle_when_locked(angles, order)
     twins = angles * (1, -1, 1) + 180

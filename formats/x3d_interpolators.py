@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from formats.key_frames import position_keys, rotation_keys
 from formats.scene.node import Node, numbers
@@ -42,6 +41,8 @@ def interpolators(motion: Motion, humanoid: Node, tolerance_deg: float) -> list[
 
 
 def _axes_and_angles(turns: Floats) -> Floats:
+    from scipy.spatial.transform import Rotation  # Slow to import, and a live start does without.
+
     vectors = Rotation.from_quat(turns).as_rotvec()
     angles_rad = np.linalg.norm(vectors, axis=1, keepdims=True)
     return np.hstack([np.where(angles_rad > 0, vectors / angles_rad.clip(min=1e-300), (0, 0, 1)), angles_rad])

@@ -6,12 +6,13 @@ import numpy as np
 
 from capture.frame import Picture
 from capture.native import loading_native_libraries
+from capture.trackers.deferred_plots import deferring_plots
 from capture.trackers.inference import TO_OUR_AXES
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import DEFAULT_FIELD_OF_VIEW_DEG, Camera, Observation
 
-with loading_native_libraries():
+with loading_native_libraries(), deferring_plots():
     import cv2
     import mediapipe
 

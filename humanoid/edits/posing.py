@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from humanoid import rotations
 from humanoid.arrays import Floats
@@ -34,6 +33,8 @@ def _influence(motion: Motion, key: Key, other_keys_s: Sequence[float]) -> Float
 
 def _limit(motion: Motion, joint: int, before: Floats) -> None:
     """A joint that was already past its limit may stay there."""
+    from scipy.spatial.transform import Rotation  # Slow to import, and a live start does without.
+
     skeleton = motion.skeleton
     low, high = (
         mobility.limits_rad(skeleton.names[joint]) if skeleton.limits_rad is None else skeleton.limits_rad[joint]
@@ -44,6 +45,8 @@ def _limit(motion: Motion, joint: int, before: Floats) -> None:
 
 def key_pose(motion: Motion, key: Key, other_keys_s: Sequence[float] = ()) -> Motion:
     """Feet that are not moved stay where they are, and none goes under the floor."""
+    from scipy.spatial.transform import Rotation  # Slow to import, and a live start does without.
+
     influence = _influence(motion, key, other_keys_s)
     frames = np.flatnonzero(influence)
     part, share = picked(motion, frames), influence[frames, None]

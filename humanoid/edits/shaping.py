@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage
 
 from humanoid import rotations
 from humanoid.arrays import Floats
@@ -18,12 +17,16 @@ _STRIDE_S = 1.4  # Travel that lasts longer than this is taken out by `in_place`
 
 def _averaged(curves: Floats, frames: float) -> Floats:
     """A bell about `frames` wide. Each end is continued by its point reflection, so it keeps its value and speed."""
+    from scipy import ndimage  # Slow to import, and a live start does without.
+
     margin = int(frames) + 1
     padded = np.pad(curves, [(margin, margin)] + [(0, 0)] * (curves.ndim - 1), "reflect", reflect_type="odd")
     return ndimage.gaussian_filter1d(padded, frames / 4, axis=0)[margin:-margin]
 
 
 def smooth(motion: Motion, window_s: float) -> Motion:
+    from scipy import ndimage  # Slow to import, and a live start does without.
+
     frames = window_s / step_s(motion)
     turns = _averaged(rotations.continuous(motion.rotations), frames)
     result = replace(
