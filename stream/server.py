@@ -74,6 +74,7 @@ class Server:
         self._viewers: set[Viewer] = set()
         self._audience: Counter[Topic] = Counter()
         self._newest: dict[tuple[Topic, int | None], Message | PoseMessage] = {}  # Poses by person.
+        self._undistributed: dict[tuple[Topic, int | None], Message | PoseMessage] = {}  # Filled by other threads.
         self._closing = asyncio.Event()
         self._listener = listen(port)
         self.url = f"http://{_HOST}:{self._listener.getsockname()[1]}/"
@@ -91,16 +92,20 @@ class Server:
 
     def publish(self, topic: Topic, message: Message | PoseMessage) -> None:
         """Returns at once. A viewer who comes later starts with the newest message of each topic."""
-        self._loop.call_soon_threadsafe(self._distribute, topic, message)
+        # If the viewers are too many for this computer, a newer message replaces one that has not gone out yet.
+        self._undistributed[topic, message.person if isinstance(message, PoseMessage) else None] = message
+        self._loop.call_soon_threadsafe(self._distribute)
 
     def has_audience(self, topic: Topic) -> bool:
         return self._audience[topic] > 0
 
-    def _distribute(self, topic: Topic, message: Message | PoseMessage) -> None:
-        if topic is not Topic.SENSOR:  # Pictures are made only while someone looks, so a kept one could be hours old.
-            self._newest[topic, message.person if isinstance(message, PoseMessage) else None] = message
-        for viewer in self._viewers:
-            viewer.offer(topic, message)
+    def _distribute(self) -> None:
+        for topic, person in list(self._undistributed):
+            message = self._undistributed.pop((topic, person))
+            if topic is not Topic.SENSOR:  # Pictures are made only while someone looks, so a kept one could be old.
+                self._newest[topic, person] = message
+            for viewer in self._viewers:
+                viewer.offer(topic, message)
 
     async def _run(self, started: Future[asyncio.AbstractEventLoop]) -> None:
         asyncio.get_running_loop().set_exception_handler(_report_unless_reset)

@@ -5,7 +5,7 @@ import socket
 import time
 from collections.abc import Callable
 
-from websockets.asyncio.server import ServerConnection
+from websockets.asyncio.server import ServerConnection, broadcast
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
@@ -44,11 +44,31 @@ class Viewer:
 
     def offer(self, topic: Topic, message: Message | PoseMessage) -> None:
         is_anothers = isinstance(message, PoseMessage) and message.person != self._subscription.person
-        if topic in self._subscription.topics and not is_anothers:
+        if topic not in self._subscription.topics or is_anothers:
+            return
+        if topic is Topic.POSE:
+            self._newest_pose = message
+        if self._is_ready_for(topic):  # Waking its task would cost more than the sending.
+            broadcast([self._connection], self._outgoing(topic, message))
+        else:
             self._slots[topic] = message
-            if topic is Topic.POSE:
-                self._newest_pose = message
             self._has_mail.set()
+
+    def _is_ready_for(self, topic: Topic) -> bool:
+        """Never with a figure of its own: fitting poses to that is slow, and must not hold up the others."""
+        return (
+            self._greeted_with is self._figures.fitting
+            and not (self._has_mail.is_set() or topic in self._awaiting_next)
+            and not self._connection.transport.get_write_buffer_size()
+        )
+
+    def _outgoing(self, topic: Topic, message: Message | PoseMessage) -> Message:
+        if self._subscription.is_paced:
+            self._awaiting_next.add(topic)
+        if not isinstance(message, PoseMessage):
+            return message
+        fitted = self._fitting.fit(message)
+        return fitted.json if self._subscription.wants_json else fitted.binary
 
     def refit(self) -> None:
         """Its figure may have changed. The source may have ended too, so the last pose goes again."""
@@ -83,13 +103,7 @@ class Viewer:
             if self._fitting is not self._greeted_with:
                 await self._greet()
             elif topic := next((topic for topic in self._slots if topic not in self._awaiting_next), None):
-                message = self._slots.pop(topic)
-                if self._subscription.is_paced:
-                    self._awaiting_next.add(topic)
-                if isinstance(message, PoseMessage):
-                    fitted = self._fitting.fit(message)
-                    message = fitted.json if self._subscription.wants_json else fitted.binary
-                await self._connection.send(message)
+                await self._connection.send(self._outgoing(topic, self._slots.pop(topic)))
             else:
                 self._has_mail.clear()
 

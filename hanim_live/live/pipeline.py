@@ -1,5 +1,6 @@
 """The running pipeline: each frame is solved, then sent to the viewers and the recorder."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -69,6 +70,7 @@ class Pipeline:
 
     def warm_up(self) -> None:
         warm_up(hands_and_face=True)
+        gc.freeze()  # A full collection would take several frames' time to look through what has been loaded.
         self._state = State.STARTING
         self._report()
 
