@@ -48,7 +48,8 @@ def momentum(referee: Path, peer_python: str, takes: list[Path]) -> dict[str, Fi
     return {line.split()[0]: {name: float(x) for name, x in re.findall(r"(\w+)=([\d.]+)", line)} for line in lines}
 
 
-def main(referee: Path, peer_python: str) -> None:
+def race(referee: Path, peer_python: str) -> dict[tuple[str, str], Figures]:
+    """By kind of input and solver."""
     sys.path.insert(0, str(referee))
     takes = sorted((referee.parent / "mocap/cmu").glob("*.bvh"))
     warm_up()
@@ -57,7 +58,11 @@ def main(referee: Path, peer_python: str) -> None:
         for kind, figures in momentum(referee, peer_python, takes).items():
             runs.setdefault((kind, "hanim-live"), []).append(ours(takes, kind == "noisy"))
             runs.setdefault((kind, "Momentum"), []).append(figures)
-    best = {key: min(rounds, key=lambda figures: figures["us_per_frame"]) for key, rounds in runs.items()}
+    return {key: min(rounds, key=lambda figures: figures["us_per_frame"]) for key, rounds in runs.items()}
+
+
+def main(referee: Path, peer_python: str) -> None:
+    best = race(referee, peer_python)
     columns = list(best["noisy", "Momentum"])
     print(" " * 17, *columns)
     for (kind, solver), figures in best.items():
