@@ -8,6 +8,7 @@ from pathlib import Path
 from hanim_live import cli
 from hanim_live.terminal import explained
 from retarget.version import SOLVER_VERSION
+from tests.stream.test_server import make_server
 
 ROOT = Path(__file__).parents[1]
 ROOMS = "capture", "formats", "hanim_live", "humanoid", "retarget", "stream"
@@ -49,3 +50,13 @@ def test_the_compiled_solver_is_kept_by_version_under_a_short_path():
     kept = list(Path(track.stats.cache_path).glob(f"*{SOLVER_VERSION}*.nbc"))
     assert kept and max(len(f"retarget/__pycache__/{path.name}") for path in kept) < 260 - 140 - 21
     assert SOLVER_VERSION not in track.stats.cache_path
+
+
+def test_the_server_logs_faults_but_not_the_resets_that_windows_reports(caplog):
+    def fail(error):
+        raise error
+
+    with make_server() as server:
+        for error in ConnectionResetError(), ValueError():
+            server._loop.call_soon_threadsafe(fail, error)
+    assert [record.exc_info[0] for record in caplog.records if record.exc_info] == [ValueError]

@@ -124,7 +124,7 @@ def _channel_groups(text: str, line: int) -> list[list[Channel]]:
 
 def _motion(node: Node, links: Links) -> _Animation:
     apply = _apply_draft if node.find("SegmentTransform") else _apply_motion
-    is_enabled = node.fields.get("enabled", "").lower() == "true"
+    is_enabled = _field(node, "enabled").lower() != "false"
     return _Animation(node.name or node.label or "motion", (1, is_enabled), partial(apply, node, links))
 
 

@@ -15,7 +15,7 @@ Z_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 @pytest.fixture
 def seen(tmp_path):
     def seen(tracks, unit="m", edit=str):
-        (tmp_path / "in.trc").write_text(edit(trc_text(tracks, unit)), newline="")
+        (tmp_path / "in.trc").write_text(edit(trc_text(tracks, unit)), "utf-8", newline="")
         return list(hanim_live.observe(tmp_path / "in.trc"))
 
     return seen

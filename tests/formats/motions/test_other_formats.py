@@ -57,6 +57,11 @@ def test_an_h_anim_motion_is_read_zipped_or_not(read):
         assert error_m(motion) < 1e-4 and motion.times_s[1] == pytest.approx(0.04)
 
 
+def test_an_h_anim_motion_is_enabled_unless_it_says_otherwise(read):
+    still = "<HAnimMotion enabled='false' joints='IGNORED' channels='1 Xrotation' values='0'/>"
+    assert error_m(read(h_anim_motion().replace("<HAnimMotion", f"{still}<HAnimMotion")).motion) < 1e-4
+
+
 def test_a_cut_h_anim_motion_counts_its_whole_frames(read):
     with pytest.raises(HanimLiveError, match=rf"line \d+: .* {FRAMES - 1} frames were whole"):
         read(h_anim_motion()[:-100])
