@@ -48,3 +48,19 @@ def test_a_camera_without_a_picture_names_the_systems_permission(monkeypatch, sy
     with monkeypatch.context() as patch, pytest.raises(HanimLiveError, match=cure):
         patch.setattr("sys.platform", system)
         CameraFeed(0)
+
+
+def test_the_feed_opens_its_webcam_in_that_mode(monkeypatch):
+    device = Usb2Webcam((MJPG,))
+    monkeypatch.setattr("cv2.VideoCapture", lambda _: device)
+    with pytest.raises(HanimLiveError):
+        CameraFeed(0)
+    assert device.get(cv2.CAP_PROP_FRAME_WIDTH) == 1280
+
+
+def test_a_streams_address_reaches_opencv_as_bytes_so_that_no_letter_crashes_it(monkeypatch):
+    given = []
+    monkeypatch.setattr("cv2.VideoCapture", lambda address, *_: given.append(address) or Usb2Webcam(()))
+    with pytest.raises(HanimLiveError):
+        CameraFeed("rtsp://127.0.0.1/door")
+    assert given[0] == b"rtsp://127.0.0.1/door"
