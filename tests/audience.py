@@ -9,6 +9,8 @@ from array import array
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import numpy as np
+
 PATIENCE_S = 60
 _BINARY, _PING = 0x82, 0x89
 _HANDSHAKE = (
@@ -34,6 +36,12 @@ def audience(url, last_frame, keen=1, stalled=0):
     finally:
         process.kill()
         process.join()
+
+
+def delays_ms(viewer, frames, arrived_s):
+    """Until a viewer had each of `frames`. A pose that a newer one replaced counts as late as that one."""
+    got, times_s = viewer
+    return 1000 * (np.array(times_s)[np.searchsorted(got, frames)] - arrived_s)
 
 
 class _Viewer:

@@ -54,3 +54,17 @@ def on_time(frames, rate_hz, handed_over_s):
         time.sleep(max(began_s + number / rate_hz - time.perf_counter(), 0))
         handed_over_s[number] = time.perf_counter()
         yield frame
+
+
+def wait_for_disk(recorder, time_s):
+    """Until the take being recorded is saved up to `time_s`."""
+    while (recorder._writer.saved_span_s or (0, -1))[1] < time_s:
+        time.sleep(0.01)
+
+
+def as_fast_as_saved(frames, recorder, lead_s=20.0):
+    """Passes frames on without a pause, except to let the disk catch up. A sensor never outruns that."""
+    for frame in frames:
+        if frame.observation.time_s > lead_s:
+            wait_for_disk(recorder, frame.observation.time_s - lead_s)
+        yield frame

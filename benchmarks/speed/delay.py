@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.speed.result import Result
-from tests.audience import audience
+from tests.audience import audience, delays_ms
 from tests.stages import dance, live_stage, on_time
 
 RATE_HZ, FRAMES = 60, 1800
@@ -36,10 +36,9 @@ def measure(_: Namespace) -> Iterator[Result]:
             stage.play(on_time(dance(FRAMES, RATE_HZ), RATE_HZ, arrived_s))
             unforced = len(collections_s) // 2
             gc.collect()  # The worst that hours of running could bring.
-        ((frames, times_s),) = received()
-    # A pose that a newer one replaced counts as late as that one.
-    delays_ms = 1000 * (np.array(times_s)[np.searchsorted(frames, np.arange(FRAMES))] - arrived_s)
-    detail = f"median {np.median(delays_ms):.2f}, worst {delays_ms.max():.1f}, of {FRAMES} frames"
-    yield Result("Observation to viewer, 99th percentile, ms", np.percentile(delays_ms, 99), 2, detail)
+        (viewer,) = received()
+    late_ms = delays_ms(viewer, np.arange(FRAMES), arrived_s)
+    detail = f"median {np.median(late_ms):.2f}, worst {late_ms.max():.1f}, of {FRAMES} frames"
+    yield Result("Observation to viewer, 99th percentile, ms", np.percentile(late_ms, 99), 2, detail)
     pauses_ms = 1000 * np.diff(collections_s)[::2]
     yield Result("Longest garbage collection, ms", pauses_ms.max(), 2, f"of {unforced}, and a full one that was forced")

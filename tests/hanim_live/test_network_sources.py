@@ -111,6 +111,16 @@ def test_the_websocket_refuses_web_pages_and_wrong_tokens(origin, token, cause):
         assert cause in note_with(frames, "1 refused")
 
 
+def test_the_websocket_wants_the_whole_token_on_every_path():
+    with open_live(f"ws://:0?token={TOKEN}") as frames:
+        for path in "", "/ws", f"/{TOKEN}", "/?token=", f"/?token={TOKEN[:-1]}", f"/ws?token={TOKEN}x":
+            with pytest.raises(InvalidStatus, match="403"):
+                connect(f"ws://127.0.0.1:{frames.feed.address.port}{path}", proxy=None)
+        with connect(f"ws://127.0.0.1:{frames.feed.address.port}/ws?token={TOKEN}", proxy=None) as sender:
+            sender.send(json_frame())
+            assert arrived(frames).observation.has_person
+
+
 def test_a_page_whose_name_resolves_to_us_is_refused_but_a_library_that_names_our_address_is_not():
     with open_live("ws://:0") as frames:
         port = frames.feed.address.port

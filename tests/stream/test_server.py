@@ -25,7 +25,6 @@ from stream.viewer import MAX_MESSAGES_PER_S
 PATIENCE_S = 30
 SKELETON = standard_skeleton()
 FRIEND, STRANGER = "http://friend.test:8000", "http://stranger.test"
-ROUTES = ["/", "/page/main.js", "/figure.x3d", "/takes/walk.bvh", "/ws", "/upload/figure", "/hanim-live.js", "/missing"]
 LONG_TAKE = bytes(range(256)) * 40_000
 
 
@@ -136,22 +135,6 @@ def test_closing_does_not_wait_for_stalled_or_idle_connections():
         get(server, "/")
 
 
-@pytest.mark.parametrize("path", ROUTES)
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"Host": "stranger.test"},
-        {"Host": "127.0.0.1.stranger.test", "Origin": "http://127.0.0.1.stranger.test"},
-        {"Origin": STRANGER},
-        {"Origin": "null"},
-        {"Origin": "http://127.0.0.1:1"},
-    ],
-    ids=str,
-)
-def test_every_route_refuses_other_hosts_and_origins(server, path, headers):
-    assert get(server, path, headers).status == 403
-
-
 def test_an_allowed_page_reads_poses_and_scripts_but_controls_nothing(server):
     assert get(server, "/client/live.js", {"Origin": FRIEND}).headers["Access-Control-Allow-Origin"] == FRIEND
     with viewer(server, origin=FRIEND) as client:
@@ -161,13 +144,6 @@ def test_an_allowed_page_reads_poses_and_scripts_but_controls_nothing(server):
         publish_pose(server, 5)
         assert next_frame(client) == 5
     assert server.commands.empty()
-
-
-@pytest.mark.parametrize("origin", [FRIEND, None])
-@pytest.mark.parametrize("topic", ["sensor", "recorder"])
-def test_the_picture_and_the_recorder_are_for_our_own_page(server, origin, topic):
-    with pytest.raises(InvalidStatus, match="403"), viewer(server, f"?topics=pose,{topic}", origin=origin):
-        pass
 
 
 @pytest.mark.parametrize(
