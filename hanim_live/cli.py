@@ -19,7 +19,8 @@ from humanoid.errors import HanimLiveError, printable
 
 DEBUG_VARIABLE = "HANIM_LIVE_DEBUG"
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+# Plain help takes half the time of rich's, and a usage error then stays on one line.
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(demo)
 app.command(cls=LiveCommand)(live)
 app.command()(studio)

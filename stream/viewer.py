@@ -4,10 +4,12 @@ import asyncio
 import socket
 import time
 from collections.abc import Callable
+from functools import lru_cache
 
-from websockets.asyncio.server import ServerConnection, broadcast
+from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
-from websockets.frames import CloseCode
+from websockets.frames import CloseCode, Frame, Opcode
+from websockets.protocol import State
 
 from stream.description import Description
 from stream.figures import Figures, Fitting
@@ -30,6 +32,13 @@ MAX_MESSAGES_PER_S = 200
 _SEND_BUFFER_BYTES = 64 * 1024  # Left alone, the system would queue minutes of stale poses for a stalled viewer.
 
 
+@lru_cache(maxsize=2)  # A pose's two forms.
+def _framed(message: Message) -> bytes:
+    """websockets' `broadcast` frames a message afresh for each viewer. A server neither masks nor, here, compresses."""
+    frame = Frame(Opcode.TEXT, message.encode()) if isinstance(message, str) else Frame(Opcode.BINARY, message)
+    return frame.serialize(mask=False)
+
+
 class Viewer:
     """It has one slot for each topic. A newer message replaces one that is still waiting, so nobody waits for it."""
 
@@ -49,7 +58,7 @@ class Viewer:
         if topic is Topic.POSE:
             self._newest_pose = message
         if self._is_ready_for(topic):  # Waking its task would cost more than the sending.
-            broadcast([self._connection], self._outgoing(topic, message))
+            self._connection.transport.write(_framed(self._outgoing(topic, message)))
         else:
             self._slots[topic] = message
             self._has_mail.set()
@@ -59,6 +68,7 @@ class Viewer:
         return (
             self._greeted_with is self._figures.fitting
             and not (self._has_mail.is_set() or topic in self._awaiting_next)
+            and self._connection.state is State.OPEN
             and not self._connection.transport.get_write_buffer_size()
         )
 

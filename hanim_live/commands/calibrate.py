@@ -27,7 +27,7 @@ def calibrate(
         Path | None, typer.Option(metavar="FILE.pdf", help="Write the board to print, as .pdf or .png.")
     ] = None,
 ) -> None:
-    """Measure the lenses and places of several cameras from a ChArUco board."""
+    """Measure several cameras' lenses and places. Each must film a ChArUco board."""
     from capture.calibration.board import read_board, typed_board
 
     if board_file and not (squares or square_size):

@@ -78,7 +78,7 @@ def convert(
     cameras: Cameras = None,
     input_fps: InputFps = None,
 ) -> None:
-    """Turn videos, skeleton or motion files or takes into another format, or upgrade a figure to X3D 4."""
+    """Convert videos, takes, skeleton files and motion files. It also upgrades a figure to X3D 4."""
     from capture.tracking import Tracking
     from hanim_live.conversion import Conversion
     from hanim_live.export import ExportOptions

@@ -26,7 +26,7 @@ def new(
     source: Source = "stand",
     seconds: Seconds = None,
 ) -> None:
-    """Start a take from a built-in behaviour or another motion, to edit or pose."""
+    """Start a take to edit or pose. It is made of a built-in behaviour or another motion."""
     from hanim_live.takes.take import Take
 
     Take.create(take, source, duration_s=seconds)

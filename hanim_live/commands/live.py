@@ -104,7 +104,7 @@ def live(
     no_face: NoFace = False,
     models: Models = None,
 ) -> None:
-    """Drive the figure from a camera, a Kinect, the network or a file, and record takes."""
+    """Drive the figure live, and record takes. The source is a camera, a Kinect, the network or a file."""
     from capture.tracking import Tracking
     from hanim_live.live.running import run_live
     from hanim_live.sources.kinds import Rig, is_file
@@ -174,7 +174,7 @@ def script(
         "hanim-live.js"
     ),
 ) -> None:
-    """Save the script that gives an X3DOM page H-Anim nodes, skin and HAnimMotion playback with no server."""
+    """Save the script for X3DOM pages that have no server. It adds H-Anim nodes, skin and HAnimMotion playback."""
     from formats.atomic import atomic_write
     from stream.script import embedding_script
 
