@@ -55,6 +55,8 @@ class KinectV2:
             return None
         except (self._binding.KinectError, OSError) as error:
             raise HanimLiveError(str(error)) from error
+        if not frames.bodies:  # The body frame was missed. An empty room has six bodies that are not tracked.
+            return None
         bodies = [
             (body.tracking_id, [(*joint.position.as_tuple(), joint.tracking_state) for joint in body.joints])
             for body in frames.tracked_bodies
@@ -91,8 +93,10 @@ class AzureKinect:
     def read(self) -> SensorFrame | None:
         try:
             capture = self._device.update(self._WAIT_MS)
-            frame = self._tracker.update(capture)
-            capture.reset()  # Otherwise a failed update leaves the binding to release this capture twice.
+            try:
+                frame = self._tracker.update(capture)
+            finally:
+                capture.reset()  # Otherwise a failed update leaves the binding to release this capture twice.
             bodies = [
                 (body.id, [(*joint.position.v, joint.confidence_level) for joint in body.skeleton.joints])
                 for body in (found.handle() for found in frame.get_bodies())

@@ -4,6 +4,7 @@ import ctypes
 import sys
 import time
 from collections import Counter
+from contextlib import closing
 from itertools import count, islice
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 
 import hanim_live
+from capture.network.kinect_devices import AzureKinect, KinectV2
 from hanim_live.sources.opening import open_live
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import AZURE_KINECT
@@ -50,6 +52,7 @@ def kinect_v2(monkeypatch):
             raise binding.KinectTimeoutError("Timed out")
         return binding.FrameSet(bodies=bodies, relative_time_ns=next(ticks) * 33_333_300)
 
+    sensor.binding, sensor.untracked = binding, bodies[:1] * 6
     monkeypatch.setattr(binding.KinectSensor, "open", lambda _: setattr(sensor, "open", 1))
     monkeypatch.setattr(binding.KinectSensor, "close", lambda _: setattr(sensor, "open", 0))
     monkeypatch.setattr(binding.KinectSensor, "wait_for_frames", wait_for_frames)
@@ -130,6 +133,22 @@ def test_an_unplugged_kinect_is_lost_and_then_picked_up_again(name, request):
     assert not sensor.open
     if name == "azure-kinect":
         assert sensor.calls["k4a_capture_release"] == sensor.calls["k4a_device_get_capture"]
+
+
+def test_a_missed_body_frame_is_not_an_empty_room(kinect_v2, monkeypatch):
+    binding = kinect_v2.binding
+    ticks = iter([binding.FrameSet(), binding.FrameSet(bodies=kinect_v2.untracked, relative_time_ns=10**9)])
+    monkeypatch.setattr(binding.KinectSensor, "wait_for_frames", lambda *_: next(ticks))
+    with closing(KinectV2()) as sensor:
+        assert sensor.read() is None
+        assert sensor.read().bodies == []
+
+
+def test_a_capture_is_released_when_the_azure_tracker_fails(azure_kinect):
+    azure_kinect.k4abt_tracker_enqueue_capture = lambda *_: 1
+    with closing(AzureKinect()) as sensor, pytest.raises(HanimLiveError, match="has stopped"):
+        sensor.read()
+    assert azure_kinect.calls["k4a_capture_release"] == 1
 
 
 @pytest.mark.parametrize(("name", "module"), [("kinect-v2", "kinect_next"), ("azure-kinect", "pykinect_azure")])
