@@ -22,6 +22,8 @@ DETECTION_CONFIDENCE = 0.8  # At MediaPipe's default of 0.5, table legs pass for
 # In video mode MediaPipe smooths landmarks with a One Euro filter that has no switch, and it would delay the solver's
 # own. That filter forgets with time, so frames that claim to be hours apart pass through it unchanged.
 CLAIMED_FRAME_INTERVAL_MS = 10_000_000
+# The filter counts nanoseconds in 64 bits. Past this, 8 hours in at 30 Hz, it would print a warning for every number.
+LAST_CLAIMED_TIME_MS = 2**63 // 10**6
 
 
 class PoseTracker:
@@ -33,6 +35,9 @@ class PoseTracker:
         if not MODEL.is_file():
             raise HanimLiveError(f"The pose model {MODEL} is missing. Reinstall hanim-live.")
         self._field_of_view_deg = field_of_view_deg
+        self._open()
+
+    def _open(self) -> None:
         self._claimed_time_ms = 0
         vision = mediapipe.tasks.vision
         options = vision.PoseLandmarkerOptions(
@@ -48,6 +53,9 @@ class PoseTracker:
         height_px, width_px = picture.shape[:2]
         camera = Camera.from_field_of_view(width_px, height_px, self._field_of_view_deg)
         image = mediapipe.Image(mediapipe.ImageFormat.SRGB, cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
+        if self._claimed_time_ms + CLAIMED_FRAME_INTERVAL_MS > LAST_CLAIMED_TIME_MS:
+            self.close()
+            self._open()
         self._claimed_time_ms += CLAIMED_FRAME_INTERVAL_MS
         found = self._landmarker.detect_for_video(image, self._claimed_time_ms)
         if not found.pose_landmarks:

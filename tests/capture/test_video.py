@@ -112,3 +112,11 @@ def test_the_bundled_hand_model_finds_a_hand(shared):
     model = str(MODEL.with_name("hand_landmarker.task"))
     with mediapipe.tasks.vision.HandLandmarker.create_from_model_path(model) as landmarker:
         assert [len(hand) for hand in landmarker.detect(image).hand_landmarks] == [21]
+
+
+def test_the_landmarker_is_silent_when_its_clock_would_overflow(shared, capfd):
+    picture = first_picture(shared / "video/hands/yes.mkv")
+    with closing(PoseTracker()) as tracker:
+        tracker._claimed_time_ms = 2**63 // 10**6 - 25_000_000  # As after about 922,000 frames.
+        assert all(tracker.track(picture, n / 30).has_person for n in range(6))
+    assert "timestamp" not in capfd.readouterr().err
