@@ -21,6 +21,7 @@ from formats.motions.clip import (
     clip_of,
     refuse_excess,
 )
+from formats.motions.gltf_skins import Skin, bind_pose, skins_of_one_skeleton
 from formats.motions.keys import frame_times_s, sampled, split_matrices
 from formats.motions.rows import whole_frames
 from formats.scene.graph import local_paths
@@ -122,9 +123,12 @@ def _clip(document: _Document, wanted: str | None) -> Clip:
     place, notes = chosen(names, wanted, max(range(len(names)), key=duration_s))
     channels = _channels(animations[place])
     animated = {node for node, _ in channels}
-    skins = document.json.get("skins", ())
-    skin: dict[str, Any] = max(skins, key=lambda skin: len(animated.intersection(skin["joints"])), default={})
-    links, link_of = _links(document.json["nodes"], set(skin.get("joints", ())), animated)
+    nodes = document.json["nodes"]
+    parent_of = {child: index for index, node in enumerate(nodes) for child in node.get("children", ())}
+    skins = skins_of_one_skeleton(document.json.get("skins", ()), parent_of, animated)
+    links, link_of = _links(nodes, parent_of, {joint for skin in skins for joint in skin["joints"]}, animated)
+    unbinds = [_unbinds(document, skin, link_of) for skin in skins if "inverseBindMatrices" in skin]
+    bound = bind_pose(links, unbinds) if unbinds else None
     channels = {target: sampler for target, sampler in channels.items() if target[0] in link_of}
     inputs = {sampler["input"] for sampler in channels.values()}
     if sum(abs(document.json["accessors"][index]["count"]) for index in inputs) > MAX_JOINT_FRAMES:
@@ -137,12 +141,17 @@ def _clip(document: _Document, wanted: str | None) -> Clip:
         frames = sampled(keys_s[sampler["input"]], document.values(sampler["output"]), times_s, method)
         setattr(link, field, after_rest(getattr(link, field), frames))
     clip = clip_of(links, times_s)
-    if "inverseBindMatrices" in skin:  # The nodes may have been saved in any pose, but the skin was bound at rest.
-        bound = np.linalg.inv(document.values(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2))
-        order = np.argsort([link_of[node] for node in skin["joints"]])
-        clip.positions[:, REST], clip.turns[:, REST], _ = split_matrices(bound[order].astype(np.float64))
+    if bound is not None:  # The nodes may have been saved in any pose, but the skin was bound at rest.
+        clip.positions[:, REST], clip.turns[:, REST], _ = split_matrices(bound)
     clip.unit_m, clip.is_y_up, clip.notes = 1.0, True, notes
     return clip
+
+
+def _unbinds(document: _Document, skin: Skin, link_of: dict[int, int]) -> dict[int, Floats]:
+    """A skin's inverse bind matrices, by link. It may have more of them than joints."""
+    refuse_excess(document.json["accessors"][skin["inverseBindMatrices"]]["count"])
+    matrices = document.values(skin["inverseBindMatrices"]).reshape(-1, 4, 4).mT
+    return {link_of[node]: matrices[place] for place, node in enumerate(skin["joints"])}
 
 
 def _channels(animation: dict[str, Any]) -> dict[tuple[int, str], dict[str, Any]]:
@@ -154,9 +163,10 @@ def _channels(animation: dict[str, Any]) -> dict[tuple[int, str], dict[str, Any]
     }
 
 
-def _links(nodes: list[dict[str, Any]], joints: set[int], animated: set[int]) -> tuple[list[Link], dict[int, int]]:
+def _links(
+    nodes: list[dict[str, Any]], parent_of: dict[int, int], joints: set[int], animated: set[int]
+) -> tuple[list[Link], dict[int, int]]:
     """The joints and the nodes that carry them, with each node's place among them. With no skin, all are joints."""
-    parent_of = {child: index for index, node in enumerate(nodes) for child in node.get("children", ())}
     needed: set[int] = set()
     for index in joints or animated:
         while index not in needed:

@@ -57,7 +57,8 @@ def read_x3d(path: Path, animation: str | None = None) -> Clip:
         if not any(link.is_joint for link in links.values()):
             raise MotionError("It has no H-Anim joints. Keep the figure that it inlines beside it.")
         _zero_saved_pose(links)
-        animations = [*(_motion(node, links) for node in scene.find("HAnimMotion")), *_clocks(scene, links)]
+        off = _switched_off(scene)
+        animations = [*(_motion(node, links, off) for node in scene.find("HAnimMotion")), *_clocks(scene, links)]
         if not animations:
             raise MotionError("Nothing in it moves a joint. Use a file with an HAnimMotion or routed interpolators.")
         best = max(range(len(animations)), key=lambda place: animations[place].merit)
@@ -122,9 +123,18 @@ def _channel_groups(text: str, line: int) -> list[list[Channel]]:
     return groups
 
 
-def _motion(node: Node, links: Links) -> _Animation:
+def _switched_off(scene: Node) -> set[Node]:
+    """The motions that their humanoid's `motionsEnabled` turns off."""
+    off = set()
+    for humanoid in scene.find("HAnimHumanoid"):
+        switches = re.findall("true|false", _field(humanoid, "motionsEnabled").lower())
+        off |= {node for node, switch in zip(humanoid.held("motions"), switches, strict=False) if switch == "false"}
+    return off
+
+
+def _motion(node: Node, links: Links, off: set[Node]) -> _Animation:
     apply = _apply_draft if node.find("SegmentTransform") else _apply_motion
-    is_enabled = _field(node, "enabled").lower() != "false"
+    is_enabled = _field(node, "enabled").lower() != "false" and node not in off
     return _Animation(node.name or node.label or "motion", (1, is_enabled), partial(apply, node, links))
 
 

@@ -62,6 +62,12 @@ def test_an_h_anim_motion_is_enabled_unless_it_says_otherwise(read):
     assert error_m(read(h_anim_motion().replace("<HAnimMotion", f"{still}<HAnimMotion")).motion) < 1e-4
 
 
+def test_a_motion_that_its_humanoid_switches_off_is_passed_over(read):
+    still = "<HAnimMotion joints='IGNORED' channels='1 Xrotation' values='0'/>"
+    both = h_anim_motion().replace("<HAnimMotion", f"{still}<HAnimMotion")
+    assert error_m(read(both.replace("<HAnimHumanoid", "<HAnimHumanoid motionsEnabled='false true'")).motion) < 1e-4
+
+
 def test_a_cut_h_anim_motion_counts_its_whole_frames(read):
     with pytest.raises(HanimLiveError, match=rf"line \d+: .* {FRAMES - 1} frames were whole"):
         read(h_anim_motion()[:-100])
@@ -145,6 +151,42 @@ def test_gltf_with_no_skin_keeps_the_joints_that_are_not_animated(read):
     document = gltf()
     del document["skins"], document["animations"][0]["channels"][2:]
     assert len(read(json.dumps(document)).mapping) == len(TREE)
+
+
+def add_skin(document, joints, mesh_space, spare=0):
+    """Bound at rest, with the mesh in a space of its own."""
+    unbinds = np.tile(np.eye(4), (len(joints), 1, 1))
+    unbinds[:, :3, 3] = [-100 * REST_M[joint] for joint in joints]
+    data = (unbinds @ mesh_space).mT.astype("<f4").tobytes() + bytes(64 * spare)
+    place, count = len(document["buffers"]), len(joints) + spare
+    document["buffers"].append({"uri": "data:;base64," + base64.b64encode(data).decode()})
+    document["bufferViews"].append({"buffer": place, "byteLength": len(data)})
+    document["skins"].append(
+        {"joints": [list(TREE).index(joint) for joint in joints], "inverseBindMatrices": len(document["accessors"])}
+    )
+    document["accessors"].append({"bufferView": place, "componentType": 5126, "count": count, "type": "MAT4"})
+
+
+def test_gltf_may_have_more_bind_matrices_than_joints(read):
+    document = gltf() | {"skins": []}
+    add_skin(document, list(TREE), np.eye(4), spare=1)
+    assert error_m(read(json.dumps(document)).motion) < 1e-4
+
+
+@pytest.mark.parametrize("shares_a_joint", [True, False])
+def test_gltf_with_a_skin_for_each_mesh_has_the_joints_and_bind_pose_of_all(read, shares_a_joint):
+    whole, parts, head = gltf() | {"skins": []}, gltf() | {"skins": []}, list(TREE).index("head")
+    add_skin(whole, list(TREE), np.eye(4))
+    add_skin(parts, [TREE["head"][0]] * shares_a_joint + ["head"], np.diag([-9.0, 9, -9, 1]))
+    add_skin(parts, [joint for joint in TREE if joint != "head"], np.eye(4))
+    if shares_a_joint:  # Only then do the skins say how the head sits on the body.
+        parts["nodes"][head]["rotation"] = [0.6, 0, 0, 0.8]
+    parts["skins"].append({"joints": [len(parts["nodes"])]})
+    parts["nodes"].append({"name": "another skeleton"})
+    expected, found = (read(json.dumps(document)) for document in (whole, parts))
+    assert found.joints == expected.joints and len(found.mapping) == len(TREE)
+    assert found.motion.rotations == pytest.approx(expected.motion.rotations, abs=1e-5)
+    assert error_m(found.motion) < 1e-4
 
 
 def test_an_unknown_freedom_in_an_asf_is_named(tmp_path):
