@@ -9,7 +9,7 @@ from itertools import islice
 
 from websockets.sync.client import connect
 
-with connect(f"{sys.argv[1]}?format=json") as socket:
+with connect(f"{sys.argv[1]}?format=json", proxy=None) as socket:
     poses = (message for message in map(json.loads, socket) if message["type"] == "pose")
     for pose in islice(poses, 30):
         print(pose["time_s"], pose["translation_m"])

@@ -138,6 +138,10 @@ class Server:
         path, _, query = request.path.partition("?")
         try:
             caller = self._access.identify(request.headers)
+            if getattr(request, "method", "GET") != "GET":  # Before 17, websockets hangs up on these itself.
+                response = text_response(HTTPStatus.METHOD_NOT_ALLOWED, "This server only answers GET.")
+                response.headers["Allow"] = "GET"
+                return response
             if path == "/ws":
                 if Subscription.from_query(query).topics & PRIVATE_TOPICS and caller is not Caller.OWN_PAGE:
                     raise AccessDeniedError(

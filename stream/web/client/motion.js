@@ -50,8 +50,9 @@ export class MotionPlayer {
     this.#time_s = time_s;
     const count = Math.floor(fields.values.length / this.#columns);
     if (!(count >= 1 && this.#columns)) return;
-    const last = fields.endFrame > 0 ? Math.min(fields.endFrame, count - 1) : count - 1;
-    const first = Math.max(0, Math.min(fields.startFrame, last));
+    // The standard lets `startFrame` follow `endFrame`.
+    const ends = [fields.startFrame, fields.endFrame > 0 ? fields.endFrame : count - 1];
+    const [first, last] = [Math.min(...ends), Math.max(...ends)].map((end) => Math.max(0, Math.min(end, count - 1)));
 
     const isNew = this.#index === null;
     const isSought = fields.frameIndex !== this.#index;

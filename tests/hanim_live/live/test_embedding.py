@@ -194,6 +194,11 @@ def test_a_motion_plays_from_a_file_with_no_server(show, page):
     assert not sockets
 
 
+def test_a_motion_whose_start_follows_its_end_plays_the_frames_between(show, page):
+    show(MOTION.replace('id="motion"', 'id="motion" startFrame="2" endFrame="1"'), "", before=SAVED_SCRIPT)
+    page.wait_for_function("motion.getFieldValue('frameIndex') === 2")
+
+
 def test_a_script_that_comes_after_the_page_has_loaded_works_too(show, page):
     show(MOTION, "")
     page.add_script_tag(url="hanim-live.js")

@@ -95,8 +95,11 @@ def test_a_motion_file_plays_round_and_round(start, tmp_path):
     assert watch_until(start("live", "dance.bvh", "--loop"), 1.0) >= 1.0
 
 
-def test_the_example_that_reads_poses(start):
+def test_the_example_that_reads_poses_goes_past_the_systems_proxy(start, monkeypatch):
+    url = start("demo").socket_url
+    monkeypatch.setenv("ws_proxy", "no proxy that works")
+    monkeypatch.setenv("no_proxy", "")
     example = Path(__file__).parents[3] / "examples/read_poses.py"
-    printed = subprocess.check_output([sys.executable, example, start("demo").socket_url], text=True, timeout=90)
+    printed = subprocess.check_output([sys.executable, example, url], text=True, timeout=90)
     times_s = [float(line.split()[0]) for line in printed.splitlines()]
     assert len(set(times_s)) == 30
