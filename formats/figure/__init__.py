@@ -26,6 +26,7 @@ from humanoid.skeleton import Skeleton
 __all__ = ["MAX_BYTES", "SUFFIXES", "Figure", "is_figure", "parse_figure", "read_figure"]
 
 SUFFIXES = ".x3d", ".x3dz", ".x3dv", ".x3dvz", ".wrl", ".wrz", ".vrml"  # Each also with ".gz" after it.
+_NOT_IN_X3DOM = "Extrusion", "UnlitMaterial"  # Of the nodes that a figure keeps.
 
 
 def is_figure(name: str) -> bool:
@@ -145,6 +146,8 @@ def _figure(scene: Scene, name: str, load: Load) -> Figure:
     if strays:
         names = ", ".join(dict.fromkeys(joint.name or joint.label for joint in strays.values()))
         notes.append(f"Shapes that a Transform had moved away from their joints were put back: {names}.")
+    if lacking := [kind for kind in _NOT_IN_X3DOM if humanoid.find(kind)]:
+        notes.append(f"X3DOM has no {' or '.join(lacking)}, so the page and HTML exports show the figure without it.")
     notes += apply_face_map(humanoid, name, load)
     if scale != 1:
         notes.append(f"It was scaled by {scale:.4g} to a person's size.")

@@ -5,6 +5,7 @@ import binascii
 import re
 from pathlib import PurePosixPath
 
+from formats.figure.triangle_sets import with_plain_triangles
 from formats.scene.graph import MAX_BYTES, Load, local_paths
 from formats.scene.node import Node, SceneError, quoted
 from formats.scene.vocabulary import BOOLEANS, KINDS, STRING_LISTS, STRINGS, usual_field
@@ -68,7 +69,7 @@ class Cleaner:
             elif kind == "Switch" and held_in == "children":
                 copy.add(Node("Group"))  # The others keep their numbers.
         copy.links.sort(key=lambda link: link[0] != "metadata")
-        return copy
+        return with_plain_triangles(copy)
 
     def _texture_url(self, node: Node) -> str | None:
         addresses = node.strings("url")

@@ -46,6 +46,8 @@ def pieces_of(humanoid: Node, names: tuple[str, ...]) -> Iterator[Piece]:
 
 
 def _shapes(node: Node, outer: Floats, carrier: str) -> Iterator[tuple[Node, Floats, str]]:
+    if node.fields.get("visible") == "false":
+        return
     matrix, children = outer @ matrix_of(node), node.held("children")
     if node.kind == "Shape":
         yield node, matrix, carrier

@@ -1,6 +1,5 @@
 """Lay out a figure's joints, mesh, materials and animation in a glTF document."""
 
-import base64
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +8,13 @@ import numpy as np
 from formats.atomic import atomic_write
 from formats.figure.face import displacers_of
 from formats.glb.container import INDICES, VERTICES, Container
+from formats.glb.materials import Materials, linear, texture_places
 from formats.glb.pieces import Piece, pieces_of
 from formats.scene.node import Node
 from humanoid import rotations
-from humanoid.arrays import Floats
 from humanoid.displacers import displacer_weights
 from humanoid.face_joints import with_face_joints
 from humanoid.motion import Motion
-
-_REPEAT, _CLAMP = 10497, 33071
 
 
 def write_glb(motion: Motion, path: Path, humanoid: Node) -> None:
@@ -36,8 +33,8 @@ def write_glb(motion: Motion, path: Path, humanoid: Node) -> None:
     roots = [0]
     if pieces := list(pieces_of(humanoid, skeleton.names)):
         targets = list(dict.fromkeys(name for piece in pieces for name in piece.moves))
-        textures: dict[Node, int] = {}
-        primitives = [_primitive(gltf, piece, targets, textures) for piece in pieces]
+        materials = Materials(gltf)
+        primitives = [_primitive(gltf, piece, targets, materials) for piece in pieces]
         mesh = gltf.add("meshes", name=humanoid.name, primitives=primitives, extras={"targetNames": targets})
         unbind = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
         unbind[:, 3, :3] = -skeleton.centers_m  # glTF stores columns.
@@ -57,13 +54,7 @@ def write_glb(motion: Motion, path: Path, humanoid: Node) -> None:
         temporary.write_bytes(gltf.to_bytes())
 
 
-def _linear(colors: Floats) -> Floats:
-    """X3D players show colours as they are written, and glTF's are linear."""
-    colors = colors.clip(0, 1)
-    return np.where(colors < 0.04045, colors / 12.92, ((colors + 0.055) / 1.055) ** 2.4)
-
-
-def _primitive(gltf: Container, piece: Piece, targets: list[str], textures: dict[Node, int]) -> dict[str, Any]:
+def _primitive(gltf: Container, piece: Piece, targets: list[str], materials: Materials) -> dict[str, Any]:
     points_m, corners, colors, uvs = piece.triangles
     # A point becomes several vertices where its corners differ in colour or texture.
     looks = [corners.reshape(-1, 1), *(extra.reshape(corners.size, -1) for extra in (colors, uvs) if extra is not None)]
@@ -74,11 +65,11 @@ def _primitive(gltf: Container, piece: Piece, targets: list[str], textures: dict
     np.add.at(normals, corners, np.cross(b - a, c - a)[:, None])
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     columns = {"POSITION": points_m[points], "NORMAL": normals[points], "WEIGHTS_0": piece.weights[points]}
-    material = _material(gltf, piece, textures)
+    material = materials.of(piece.shape, has_colors=colors is not None, has_uvs=uvs is not None)
     if colors is not None:
-        columns["COLOR_0"] = _linear(colors.reshape(-1, 3)[firsts])
+        columns["COLOR_0"] = linear(colors.reshape(-1, 3)[firsts])
     if uvs is not None and "baseColorTexture" in material["pbrMetallicRoughness"]:
-        columns["TEXCOORD_0"] = uvs.reshape(-1, 2)[firsts] * (1, -1) + (0, 1)
+        columns["TEXCOORD_0"] = texture_places(piece.shape, uvs.reshape(-1, 2)[firsts])
     attributes = {name: gltf.accessor(rows, target=VERTICES) for name, rows in columns.items()}
     attributes["JOINTS_0"] = gltf.accessor(piece.joints[points], "uint16", VERTICES)
     still = np.zeros_like(points_m)
@@ -89,25 +80,3 @@ def _primitive(gltf: Container, piece: Piece, targets: list[str], textures: dict
         "material": gltf.add("materials", **material),
         **({"targets": moves} if moves else {}),
     }
-
-
-def _material(gltf: Container, piece: Piece, textures: dict[Node, int]) -> dict[str, Any]:
-    paint = next(iter(piece.shape.find("Material")), Node("Material"))
-    color = paint.vector("diffuseColor", (0.8, 0.8, 0.8)) if piece.triangles.colors is None else np.ones(3)
-    surface: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": 0.7}
-    for texture in piece.shape.find("ImageTexture")[:1] if piece.triangles.uvs is not None else []:
-        head, _, data = texture.strings("url")[0].partition(";base64,")
-        if head in ("data:image/png", "data:image/jpeg"):  # glTF has no other kinds.
-            if texture not in textures:
-                image = gltf.add(
-                    "images", bufferView=gltf.view(base64.b64decode(data)), mimeType=head.removeprefix("data:")
-                )
-                wraps = {
-                    f"wrap{axis}": _CLAMP if texture.fields.get(f"repeat{axis}") == "false" else _REPEAT
-                    for axis in "ST"
-                }
-                textures[texture] = gltf.add("textures", source=image, sampler=gltf.add("samplers", **wraps))
-            surface["baseColorTexture"], color = {"index": textures[texture]}, np.ones(3)
-    opacity = float(1 - paint.vector("transparency", (0,)).clip(0, 1)[0])
-    surface["baseColorFactor"] = [*_linear(color).tolist(), opacity]
-    return {"pbrMetallicRoughness": surface, "doubleSided": True, "alphaMode": "BLEND" if opacity < 1 else "OPAQUE"}
