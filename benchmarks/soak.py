@@ -29,6 +29,12 @@ HOUR_FRAMES, PACED_FRAMES = 3600 * RATE_HZ, 150
 MAX_GROWTH_MB, MAX_SLOWING = 5, 1.5
 
 
+def own_memory_mb() -> float:
+    """Without the libraries' pages, which Linux drops as the take fills its cache: that could hide a leak."""
+    memory = psutil.Process().memory_info()
+    return (memory.rss - getattr(memory, "shared", 0)) / 2**20
+
+
 def hour_by_hour(recorder: Recorder, arrived_s: np.ndarray, memory_mb: list[float]) -> Iterator[Frame]:
     """Fills a row of `arrived_s` and adds to `memory_mb` each hour."""
     frames = dance(len(arrived_s) * HOUR_FRAMES, RATE_HZ)
@@ -38,7 +44,7 @@ def hour_by_hour(recorder: Recorder, arrived_s: np.ndarray, memory_mb: list[floa
         speed = 3600 / (time.perf_counter() - began_s)
         wait_for_disk(recorder, (hour * HOUR_FRAMES - PACED_FRAMES - 1) / RATE_HZ)
         yield from on_time(islice(frames, PACED_FRAMES), RATE_HZ, row_s)
-        memory_mb.append(psutil.Process().memory_info().rss / 2**20)
+        memory_mb.append(own_memory_mb())
         print(f"Hour {hour}: {memory_mb[-1]:.1f} MB, at {speed:.0f} times real time", flush=True)
 
 
