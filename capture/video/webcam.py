@@ -33,7 +33,7 @@ def open_webcam(number: int) -> cv2.VideoCapture:
 
 
 def permission_advice() -> str:
-    return _PERMISSIONS.get(sys.platform, "Check that you may use it, as the group video may.")
+    return _PERMISSIONS.get(sys.platform, "You may need to be in the group `video`.")
 
 
 def _ask_for(device: cv2.VideoCapture, size_px: tuple[int, int]) -> None:

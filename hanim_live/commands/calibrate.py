@@ -11,7 +11,7 @@ from humanoid.errors import HanimLiveError
 def calibrate(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="SOURCE...", help="A video from each camera, or their numbers or stream URLs."),
+        typer.Argument(metavar="SOURCE", help="A video from each camera, or their numbers or stream URLs."),
     ] = None,
     out: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE.toml", help="The calibration.")] = None,
     squares: Annotated[str | None, typer.Option(metavar="4x5", help="The board's squares, across and down.")] = None,

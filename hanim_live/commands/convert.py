@@ -30,7 +30,7 @@ def convert(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="IN...",
+            metavar="IN",
             help="A video, a skeleton, marker or motion file, a take or a figure; or folders and patterns.",
         ),
     ],

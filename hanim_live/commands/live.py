@@ -75,7 +75,7 @@ def live(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SOURCE]...",
+            metavar="SOURCE",
             help="A camera number (0 if left out), a stream URL, a video, a skeleton, marker or motion file, a take, "
             "kinect-v2, azure-kinect, or an address to listen on: ws://, osc://, vmc:// or mocopi://. "
             "Several need --cameras.",
