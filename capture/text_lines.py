@@ -9,16 +9,21 @@ from typing import BinaryIO
 from capture.errors import BadContentError
 
 MAX_LINE_LENGTH = 1 << 16
+SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 
 
 def numbered_lines(file: BinaryIO, *, comments: bool = False) -> Iterator[tuple[int, str]]:
-    """Lines that are not blank, with their ends. Those that start with `#` are left out, unless `comments`."""
+    """Lines that are not blank, with their ends. Comments are left out, unless `comments`."""
     with io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace") as text:
         for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH), ""), 1):
             if len(line) == MAX_LINE_LENGTH:
                 raise BadContentError(f"line {number} is longer than {MAX_LINE_LENGTH} characters")
-            if not line.isspace() and (comments or line[0] != "#"):
+            if not line.isspace() and (comments or not is_comment(line)):
                 yield number, line
+
+
+def is_comment(line: str) -> bool:
+    return line[0] == "#" and not line.lower().startswith(SPREADSHEET_ERRORS)
 
 
 def cells_of(line: str, separator: str) -> list[str]:

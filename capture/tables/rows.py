@@ -12,7 +12,7 @@ import numpy as np
 
 from capture.bodies import INFERRED, TRACKED
 from capture.errors import BadContentError
-from capture.text_lines import cells_of
+from capture.text_lines import cells_of, is_comment
 from humanoid.arrays import Floats
 
 # A comma is tried last, since beside any other separator it is a decimal mark.
@@ -21,6 +21,7 @@ MIN_COLUMNS = 3
 MAX_TITLES = 20  # The lines above the first row that are kept, from each end.
 NUMBER = re.compile(r"[-+\u2212(]?[.,]?\d[\d.,]*(e[-+]?\d+)?[-)]?", re.IGNORECASE)
 GROUPED = re.compile(r"\d{1,3}([,.\s])\d{3}(\1\d{3})+")  # Ticks, from a spreadsheet. A single mark is a decimal one.
+TIME_UNIT = re.compile(r"(?<=\d)\s?(s|sec|ms)$")  # The clock tells the unit from the steps.
 WORDS = {
     **dict.fromkeys(("", "na", "n/a", "#n/a", "null", "none"), math.nan),
     **{"nottracked": 0, "not_tracked": 0, "false": 0, "inferred": INFERRED, "tracked": TRACKED, "true": TRACKED},
@@ -47,7 +48,7 @@ def read_table(lines: Iterator[tuple[int, str]]) -> tuple[list[list[str]], Itera
     """
     above: list[str] = []
     for number, line in lines:
-        separator, width = ("", 0) if line[0] == "#" else _shape(line)
+        separator, width = ("", 0) if is_comment(line) else _shape(line)
         if separator:
             titles = [cells_of(title.lstrip("#"), separator) for title in above]
             room = len(cells_of(line, separator))  # The first row's last joints may be empty.
@@ -61,7 +62,7 @@ def read_table(lines: Iterator[tuple[int, str]]) -> tuple[list[list[str]], Itera
 def _rows(lines: Iterable[tuple[int, str]], separator: str, width: int, titles: set[str]) -> Iterator[Row]:
     for number, line in lines:
         cells = cells_of(line, separator)
-        if not any(cells) or line[0] == "#" or line.strip() in titles:  # Headers come again where files were joined.
+        if not any(cells) or is_comment(line) or line.strip() in titles:  # Headers come again where files were joined.
             continue
         if len(cells) < width or any(cells[width:]):
             raise BadContentError(f"line {number} has {_filled(cells)} values where the first row has {width}")
@@ -100,7 +101,7 @@ def _filled(cells: list[str]) -> int:
 
 def _number(cell: str) -> float | None:
     with suppress(ValueError):
-        return float(cell.replace(",", ".").replace("\u2212", "-"))
+        return float(TIME_UNIT.sub("", cell).replace(",", ".").replace("\u2212", "-"))
     if grouped := GROUPED.fullmatch(cell):
         return float(cell.replace(grouped[1], ""))
     if ":" in cell:

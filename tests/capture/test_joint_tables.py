@@ -132,3 +132,23 @@ def test_negatives_in_brackets_are_named_as_the_cause(read):
     cells = [f"({-cell:.3f})" if cell < 0 else cell for joint in V2 - (0, 1, 0) for cell in (*joint, 2)]
     with pytest.raises(HanimLiveError, match=r"line 1 holds something other than numbers \('\("):
         read(table([[400_000 * n, *cells] for n in range(4)]), "first_column = 2\njoints = 'kinect_v2'")
+
+
+@pytest.mark.parametrize("place", [0, 2])
+def test_a_row_that_starts_with_a_spreadsheets_error_is_no_comment(read, place):
+    header = [f"{name}_{axis}" for name in NAMES for axis in "XYZ"]
+    rows = [[*V2.ravel()] for _ in range(4)]
+    rows[place][0] = "#N/A"
+    frames, _ = read(table([*rows, ["# The end"]], header))
+    assert_shows(frames, person(), 1 / 30)
+    assert [seen.confidence[0] > 0 for (seen,) in frames] == [n != place for n in range(4)]
+    rows[place][0] = "#DIV/0!"
+    with pytest.raises(HanimLiveError, match=f"line {place + 2} .*#DIV/0!"):
+        read(table(rows, header))
+
+
+@pytest.mark.parametrize("times", ["0 s,0.04 s,0.08 s,0.12 s", "0ms,40ms,80ms,120ms"])
+def test_times_may_carry_their_unit(read, times):
+    header = ["Time", *(f"{name}_{axis}" for name in NAMES for axis in "XYZ")]
+    frames, _ = read(table([[time, *V2.ravel()] for time in times.split(",")], header))
+    assert_shows(frames, person(), 0.04)
