@@ -33,13 +33,15 @@ def read(file: BinaryIO) -> Recording:
         raise BadContentError("it has no line that starts with Frame# and Time")
     separator = next((mark for mark in "\t;|," if mark in line), found[1])
     labels = [cell for cell in cells_of(line, separator)[2:] if cell]
-    rows = []
-    for row in _rows(lines, separator, 2 + 3 * len(labels)):
+    rows, width = [], 2 + 3 * len(labels)
+    for row in _rows(lines, separator, width):
         rows.append(row)
         check_size(len(rows), len(labels))
     if not rows or not labels:
         raise BadContentError("it has no frames" if labels else "it has no markers")
-    table, unit = np.array(rows), _UNIT.search(above)
+    table, unit = np.full((len(rows), width), np.nan), _UNIT.search(above)
+    for whole, row in zip(table, rows, strict=True):
+        whole[: len(row)] = row
     return Recording(labels, _times_s(table), table[:, 2:].reshape(len(table), -1, 3), unit[1] if unit else "")
 
 
@@ -56,7 +58,7 @@ def _rows(lines: Iterator[tuple[int, str]], separator: str, width: int) -> Itera
             raise BadContentError(f"line {number} has {len(filled)} values where its markers need {width}")
         plain = ["nan" if cell in _MISSING else cell.replace(",", ".").replace("\u2212", "-") for cell in cells[:width]]
         try:
-            yield np.array(plain + ["nan"] * (width - len(plain)), float)
+            yield np.array(plain, float)
         except ValueError as error:
             raise BadContentError(f"line {number} holds something other than numbers ({error})") from None
 

@@ -21,9 +21,11 @@ from capture.calibration.files import read_cameras
 from capture.calibration.timestamps import recorded_times_s
 from capture.tables.layout import read_layout
 from capture.tracking import Tracking
+from capture.views.fusion import shared_times_s
+from capture.views.view import View
 from formats.check import check_figure
 from formats.figure import read_figure
-from formats.motions import read_mapping, read_motion
+from formats.motions import fbx, read_mapping, read_motion
 from formats.take import read_observations
 from hanim_live import Take
 from hanim_live.export import write_motion
@@ -264,6 +266,7 @@ FILES = {
     "azure bodies": (observe, lambda _: crowded_azure(), "32 bodies"),
     "kinectron bodies": (observe, lambda _: sensor_files.kinectron_text([0.0] * 33), "32 bodies"),
     "trc markers": (observe, lambda _: trc(2001), "2000 markers"),
+    "trc samples": (observe, lambda _: trc(2000) + "2\t1\t1\t2\t3\n" * 15_000, "30,000,000 samples"),
     "c3d markers": (observe, lambda _: c3d_of_many_markers(), "2000 markers"),
     "openpose size": (observe, sized(16 * MB + 1, seeds.openpose_frame()), "16 MB"),
     "openpose people": (observe, lambda _: '{"people": [' + '{"pose_keypoints": []},' * 1000 + "{}]}", "1000 people"),
@@ -357,6 +360,22 @@ def test_the_command_says_in_one_line_that_memory_ran_out(tmp_path):
     run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=200)
     assert run.returncode == 1 and "Traceback" not in run.stderr and "not enough memory" in run.stderr.splitlines()[-1]
     assert not (tmp_path / "a.bvh").exists()
+
+
+def test_cameras_that_share_too_many_frames_are_refused():
+    view = View(None, None, np.array([0, 0.01, 0.02, 20_001]), None)
+    with capped(MAX_CPU_S, MAX_MB), pytest.raises(HanimLiveError, match="2,000,000 frames"):
+        shared_times_s([view, view])
+
+
+def test_a_blender_that_hangs_is_stopped(tmp_path, monkeypatch):
+    (tmp_path / "blender").write_text("#!/bin/sh\nexec sleep 60\n")
+    (tmp_path / "blender").chmod(0o755)
+    (tmp_path / "a.fbx").write_bytes(b"Kaydara FBX Binary  \0")
+    monkeypatch.setenv(fbx.BLENDER_VARIABLE, str(tmp_path / "blender"))
+    monkeypatch.setattr(fbx, "TIMEOUT_S", 0.1)
+    with pytest.raises(HanimLiveError, match="Blender did not read it"):
+        read_motion(tmp_path / "a.fbx")
 
 
 def test_an_export_of_too_many_joints_for_too_long_is_refused(tmp_path):
