@@ -22,6 +22,7 @@ _BALLS = [BALL_OF_FOOT, BALL_OF_FOOT + SIDE_MARKERS]
 _ROUNDS = 2, 3, 3, 4  # Iterations between updates of the weights. Feet are planted for the last two rounds.
 _RELAXATION = 1.6
 _SHORTEST_CONTACT_S = 0.1
+_BLIND_END_S = 0.15  # A smooth path coasts through a stop this close to its end, so the live contacts count there.
 
 
 class _Window:
@@ -33,6 +34,8 @@ class _Window:
         self.tuning, self.markers = Tuning(*self.rig["tuning"].item()), self.rig["markers"][: self.rig["marker_count"]]
         self.steps_s: Floats = frames["step_s"][1:].copy()
         self.step_s = float(np.median(frames["step_s"]))
+        self.down_at_end: Bools = frames["planted"][-max(round(_BLIND_END_S / self.step_s), 1) :] > 0
+        frames["planted"] = 0
         self.positions_m = np.zeros((len(frames), len(self.markers), 3))
         jitter_m = self.rig["jitter_m"]
         self.coupling = self.tuning.coupling / (
@@ -96,11 +99,12 @@ class _Window:
         is_seen = self.frames["unseen_s"][:, self.markers["link"][_BALLS] - 1] <= HIDDEN_AFTER_S
         shortest = np.ones((max(round(_SHORTEST_CONTACT_S / self.step_s), 1), 1), bool)
         planted: Bools = ndimage.binary_opening(is_still & is_seen & (balls_m[..., 1] < 1.5 * NEAR_FLOOR_M), shortest)
+        planted[-len(self.down_at_end) :] |= self.down_at_end
         return planted
 
 
 def refine(rigs: Any, frames: Any) -> tuple[Floats, Floats]:
-    """Root travel and rotations for frames that hold the live solver's results. Also sets their `planted`."""
+    """Root travel and rotations for frames that hold the live solver's results. Also revises `planted`."""
     bridge_gaps(frames)
     window = _Window(rigs, frames)
     tuning, shape = window.tuning, window.positions_m.shape

@@ -93,6 +93,7 @@ def _refined(tracker: Tracker, batches: Iterator[list[Observation]]) -> Iterator
         frames, shared = records(Frame, len(tail) + len(batch)), len(tail)
         frames[:shared] = tail
         piece = play(tracker, batch, frames[shared:])
+        frames["planted"][shared:] = piece.motion.contacts
         tail = frames[-_OVERLAP_FRAMES:].copy()
         translations_m, turns = refine(tracker.rigs, frames)
         turns[shared:, FINGER_JOINTS] = piece.motion.rotations[:, FINGER_JOINTS]
