@@ -9,7 +9,7 @@ from hanim_live.examination import watched
 from tests.webcams import jpeg_of, streaming
 
 pytest.importorskip("mediapipe")
-NO_CAMERAS = "import capture.video.camera_list\ncapture.cameras.list_cameras = list"
+NO_CAMERAS = "import capture.video.camera_list\ncapture.video.camera_list.list_cameras = list"
 
 
 def doctor(folder, *options, before=""):

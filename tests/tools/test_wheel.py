@@ -10,9 +10,10 @@ from tools import npm_packages
 ROOT = Path(__file__).parents[2]
 
 READ_THE_DEMO = """
-import hanim_live.sources.opening as sources
-print(sources.DEMO_TAKE)
-print(sum(observation.has_person for observation in sources.observe(sources.DEMO_TAKE)))
+from hanim_live.sources.observing import observe
+from hanim_live.sources.opening import DEMO_TAKE
+print(DEMO_TAKE)
+print(sum(observation.has_person for observation in observe(DEMO_TAKE)))
 """
 
 
