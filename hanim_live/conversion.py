@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from capture.files.reading import OnProgress
 from capture.tracking import Tracking
 from formats import take
 from formats.atomic import check_output
@@ -15,7 +16,7 @@ from hanim_live.avatars import open_figure, upgrade
 from hanim_live.export import SUFFIXES, WRITERS, ExportOptions, files_for, write_motion
 from hanim_live.people.shared_space import shifts_m
 from hanim_live.progress import Report, progress_bar
-from hanim_live.sources.files import OnProgress, is_video, people_recorded, read_everyone, with_somebody
+from hanim_live.sources.files import is_video, people_recorded, read_everyone, with_somebody
 from hanim_live.sources.kinds import Rig, is_file
 from hanim_live.sources.motion_files import ImportOptions, motion_in
 from hanim_live.takes.take import Take, create_take, is_finished_motion

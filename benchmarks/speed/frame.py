@@ -61,7 +61,7 @@ def measure(options: Namespace) -> Iterator[Result]:
         TemporaryDirectory() as takes,
         live_stage(Path(takes)) as stage,
         connect(stage.url.replace("http", "ws") + "ws", proxy=None) as viewer,
-        closing(read_cues(options.video, Tracking(hands=False, face=False))) as cues,
+        closing(read_cues(options.video, Tracking(hands=False, face=False), print)) as cues,
         closing(stock_frames(options.video)) as stock,
     ):
 

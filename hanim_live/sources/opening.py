@@ -8,10 +8,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from capture.files.reading import cues_of
 from capture.frame import Frame
 from capture.tracking import EVERYTHING, Tracking
 from formats import take, take_edits
-from hanim_live.sources.files import cues_of, read_cues
+from hanim_live.sources.files import read_cues
 from hanim_live.sources.kinds import Rig, Source, is_file, is_picture_feed
 from hanim_live.sources.playback import play
 from hanim_live.sources.pose_frames import PoseFrame
@@ -44,7 +45,7 @@ def open_live(
     frames: Generator[Frame | PoseFrame | None]
     with ExitStack() as resources:
         if is_file(source):
-            reopen = partial(read_cues, Path(str(source)), tracking)
+            reopen = partial(read_cues, Path(str(source)), tracking, say)
             cues = resources.enter_context(closing(reopen()))
             frames = play(chain([next(cues)], cues), reopen if loop else None, closed)
         elif is_picture_feed(source):
@@ -74,7 +75,7 @@ def _open_rig(rig: Rig, loop: bool, tracking: Tracking, say: Callable[[str], Non
         if all(map(is_file, cameras)):
             say(f"Reading {len(cameras)} recordings before they play.")
             recorded = [Frame(seen, None, 0.0) for seen in read_recordings(cameras, tracking, say)]
-            reopen = partial(cues_of, recorded, tracking, rig.sources[0])
+            reopen = partial(cues_of, recorded, rig.sources[0])
             frames = play(reopen(), reopen if loop else None, closed)
         else:
             from hanim_live.sources.camera_rig.running import RunningRig

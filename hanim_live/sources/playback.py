@@ -7,9 +7,9 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from itertools import chain, count
 
+from capture.files.reading import Cue
 from capture.frame import Frame
 from capture.pace import RateMeter
-from hanim_live.sources.files import Cue
 from humanoid.motion import Motion
 from humanoid.observation import Observation
 from humanoid.pose import Pose

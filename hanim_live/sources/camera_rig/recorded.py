@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from capture.calibration.camera import CalibratedCamera
+from capture.files.reading import OnProgress
 from capture.skeletons.openpose import is_sequence
 from capture.tracking import Tracking
 from capture.views.fusion import Fusion, fused, synchronised
 from capture.views.upright import for_pictures, tracking_for, turned_back
 from capture.views.view import View
-from hanim_live.sources.files import OnProgress, is_video, read_file
+from hanim_live.sources.files import is_video, read_file
 from humanoid.errors import HanimLiveError
 from humanoid.observation import Observation
 

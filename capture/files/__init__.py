@@ -1,0 +1,1 @@
+"""Files from sensors, read as observations."""
