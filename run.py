@@ -18,6 +18,8 @@ VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(SCRIPTS / "python")
 OLDEST_PYTHON = (3, 11)
+BUILD_SOURCES = "pyproject.toml", "tools/*.py", "stream/web/client/*.js"
+BUILD_RESULTS = "capture/models", "stream/web/vendor", "stream/built/hanim-live.js"
 
 # Debian's packages for the tests, and the program of each that may already be here by other means.
 TEST_PROGRAMS = {"blender": "blender", "ffmpeg": "ffmpeg", "libxml2-utils": "xmllint"}
@@ -66,9 +68,9 @@ def test(pytest_arguments: list[str]) -> int:
 
 def install_project(extras: str) -> None:
     """Editable, and again only when what decides the installation has changed."""
-    recipe = b"".join(path.read_bytes() for path in [ROOT / "pyproject.toml", *sorted(ROOT.glob("tools/*.py"))])
+    recipe = b"".join(path.read_bytes() for pattern in BUILD_SOURCES for path in sorted(ROOT.glob(pattern)))
     digest, stamp = hashlib.sha256(bytes(ROOT) + recipe).hexdigest(), VENV / "installed.txt"
-    is_built = (ROOT / "capture/models").is_dir() and (ROOT / "stream/web/vendor").is_dir()
+    is_built = all((ROOT / name).exists() for name in BUILD_RESULTS)
     if is_built and stamp.exists() and stamp.read_text() in (digest + extras, digest + "[dev]"):
         return
     print("Installing hanim-live into .venv. The first time takes a few minutes.", file=sys.stderr)

@@ -5,7 +5,7 @@ browser then names that page in `Origin` or `Sec-Fetch-Site`, and that name in `
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
@@ -17,6 +17,8 @@ from humanoid.errors import HanimLiveError
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _ANY_ORIGIN, _FILE_ORIGIN = "*", "null"
+_PLAIN_ORIGIN = re.compile(r"null|[a-z][a-z0-9+.-]{0,31}://([a-z0-9._-]{1,253}|\[[0-9a-f:.]{2,45}\])(:[0-9]{1,5})?")
+MAX_TOLD_ORIGINS = 20
 
 
 class Caller(Enum):
@@ -28,6 +30,38 @@ class Caller(Enum):
 
 class AccessDeniedError(Exception):
     """The message is for the client."""
+
+
+class OriginRefusedError(AccessDeniedError):
+    def __init__(self, origin: str) -> None:
+        super().__init__("This page's origin is not allowed. Start hanim-live with --allow-origin ORIGIN.")
+        self.origin = origin
+
+
+class RefusalLog:
+    """Tells the user of each refused origin once, since a browser hides the reason from the page, which retries."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._told: set[str] = set()
+
+    def tell(self, origin: str) -> None:
+        # The line holds an option to paste, so only what a browser could have sent goes into it.
+        if origin in self._told or len(self._told) >= MAX_TOLD_ORIGINS or not _PLAIN_ORIGIN.fullmatch(origin):
+            return
+        self._told.add(origin)
+        if origin == _FILE_ORIGIN:
+            self._say(
+                "Refused a page that was opened from a file. If it is yours, serve it (python -m http.server 8000) "
+                "and start `hanim-live live` or `demo` with --allow-origin http://localhost:8000"
+            )
+        else:
+            self._say(
+                f"Refused a page from {origin}. If it is yours, start `hanim-live live` or `demo` with "
+                f"--allow-origin {origin}"
+            )
+        if len(self._told) == MAX_TOLD_ORIGINS:
+            self._say("Further refused pages are not listed.")
 
 
 class AccessPolicy:
@@ -48,7 +82,7 @@ class AccessPolicy:
                 return Caller.OWN_PAGE
             if self._allowed & {origin, _ANY_ORIGIN}:
                 return Caller.ALLOWED_PAGE
-        raise AccessDeniedError("This page's origin is not allowed. Start hanim-live with --allow-origin ORIGIN.")
+        raise OriginRefusedError(origin)
 
 
 def _as_browsers_send_it(typed: str) -> str:

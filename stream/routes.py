@@ -1,5 +1,6 @@
 """The answers to plain HTTP requests: the page, the embedding script, the figure and downloads."""
 
+import json
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
@@ -55,7 +56,7 @@ class Routes:
         if texture := self._figures.current.textures.get(unquote(path.removeprefix("/"))):
             return _file_response(path, texture)
         if path == "/hanim-live.js":
-            return _file_response(path, embedding_script(is_served=True))
+            return _file_response(path, _served_script())
         if path.startswith(_TAKES):
             if caller not in (Caller.OWN_PAGE, Caller.PROGRAM):
                 raise AccessDeniedError("Takes are for hanim-live's own page only.")
@@ -73,6 +74,14 @@ class Routes:
         response = _file_response(file_name, content)
         response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"
         return response
+
+
+def _served_script() -> bytes:
+    try:
+        return embedding_script(is_served=True)
+    except HanimLiveError as error:
+        # A browser shows nothing of a failed script's answer. Any site can load this one, so it names no path.
+        return f"console.error({json.dumps(f'hanim-live: {error}')});\n".encode()
 
 
 def text_response(status: HTTPStatus, text: str) -> Response:

@@ -1,32 +1,32 @@
-"""Joins the browser client's modules into hanim-live.js.
+"""hanim-live.js: the browser client's modules as one script, which `tools/bundle.py` makes when the project is built.
 
 A plain script, unlike a module, loads from any origin and from a file, and runs before X3DOM reads the page.
 """
 
-import re
+import hashlib
 from pathlib import Path
 
-_CLIENT = Path(__file__).with_name("web") / "client"
-_ENTRY = "embed.js"
-# The only forms that these modules may use.
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w.-]+)";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:async )?(?:class|function|const) (\w+))", re.MULTILINE)
+from humanoid.errors import HanimLiveError
+
+ENTRY = Path(__file__).with_name("web") / "client" / "embed.js"
+BUNDLE = Path(__file__).with_name("built") / "hanim-live.js"
+
+
+def banner() -> str:
+    """The bundle's first line. It names the sources, so that a bundle of other sources is never served."""
+    sources = b"".join(file.read_bytes() for file in sorted(ENTRY.parent.glob("*.js")))
+    return f"// hanim-live, under the MIT licence. Sources: {hashlib.sha256(sources).hexdigest()[:16]}"
+
+
+def is_built() -> bool:
+    return BUNDLE.is_file() and BUNDLE.read_bytes().startswith(banner().encode())
 
 
 def embedding_script(*, is_served: bool) -> bytes:
     """A served script connects to the server that it came from; a saved one only when the page asks."""
-    modules: dict[str, str] = {}
-
-    def add(name: str) -> None:
-        source = (_CLIENT / name).read_text(encoding="utf-8")
-        for _, imported in _IMPORT.findall(source):
-            if imported not in modules:
-                add(imported)
-        exports = ", ".join(exported for _, exported in _EXPORT.findall(source))
-        body = _EXPORT.sub(r"\1", _IMPORT.sub(r'const \1 = modules["\2"];', source))
-        modules[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {exports} }};\n}})();\n'
-
-    add(_ENTRY)
-    head = '// hanim-live, under the MIT licence.\n(() => {\n"use strict";\nconst modules = {};\n'
-    tail = f'modules["{_ENTRY}"].start({str(is_served).lower()});\n}})();\n'
-    return "\n".join([head, *modules.values(), tail]).encode()
+    if not is_built():
+        raise HanimLiveError(
+            f"{BUNDLE.name} is missing or older than its sources. Install hanim-live again, or in a clone run "
+            "`python -m tools.bundle`."
+        )
+    return b"(() => {\n%bclient.start(%b);\n})();\n" % (BUNDLE.read_bytes(), b"true" if is_served else b"false")

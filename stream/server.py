@@ -4,6 +4,7 @@ import asyncio
 import errno
 import logging
 import socket
+import sys
 import threading
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
@@ -17,8 +18,8 @@ from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
-from humanoid.errors import HanimLiveError
-from stream.access import AccessDeniedError, AccessPolicy, Caller
+from humanoid.errors import HanimLiveError, printable
+from stream.access import AccessDeniedError, AccessPolicy, Caller, OriginRefusedError, RefusalLog
 from stream.figures import Figures, ServedFigure
 from stream.protocol import (
     PRIVATE_TOPICS,
@@ -53,6 +54,10 @@ _logger = logging.getLogger(__name__)
 _logger.addFilter(lambda record: record.msg != "opening handshake failed")
 
 
+def _say_on_stderr(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
 class Server:
     """Serves inside a `with` block. Any thread may publish; what our own page asks for arrives in `commands`."""
 
@@ -65,11 +70,12 @@ class Server:
         *,
         port: int,
         studio: SocketHandler | None = None,
+        say: Callable[[str], None] = _say_on_stderr,
     ) -> None:
         """Takes the port at once (0 picks a free one), or raises HanimLiveError."""
         self.commands: SimpleQueue[Command] = SimpleQueue()
         self._figures, self._read_figure, self._routes, self._access = figures, read_figure, routes, access
-        self._studio = studio
+        self._studio, self._refusals = studio, RefusalLog(say)
         self._one_upload_at_a_time = asyncio.Lock()
         self._viewers: set[Viewer] = set()
         self._audience: Counter[Topic] = Counter()
@@ -156,6 +162,8 @@ class Server:
                 return None
             response = await self._routes.answer(path, caller)
         except AccessDeniedError as error:
+            if isinstance(error, OriginRefusedError):
+                self._refusals.tell(error.origin)
             return text_response(HTTPStatus.FORBIDDEN, str(error))
         except ProtocolError as error:
             return text_response(HTTPStatus.BAD_REQUEST, str(error))

@@ -15,6 +15,18 @@ interface Mesh {
   _multiIndIndices?: number[];
 }
 
+interface X3DDocument {
+  downloadCount: number;
+  needRender: boolean;
+  _scene: X3DNode;
+}
+
+interface NameSpace {
+  doc: X3DDocument;
+  routeLateRoutes(): void;
+  setupTree(element: Element, parent: X3DNode): X3DNode | null;
+}
+
 interface X3DNode {
   _DEF: string | null;
   _vf: Record<string, any>; // Values, by field.
@@ -22,7 +34,7 @@ interface X3DNode {
   _childNodes: X3DNode[];
   _parentNodes: X3DNode[];
   _xmlNode: Element;
-  _nameSpace: { doc: { needRender: boolean; _scene: X3DNode } } | null; // Null once it is removed.
+  _nameSpace: NameSpace | null; // Null once it is removed.
   _trafo?: Matrix;
   _mesh?: Mesh;
   _dirty: Record<string, boolean>;
@@ -65,6 +77,7 @@ interface X3DRoot extends HTMLElement {
 declare function defineClass(base: X3DNodeType, construct: (this: X3DNode, context: unknown) => void): X3DNodeType;
 
 declare namespace x3dom {
+  const canvases: { doc: X3DDocument | null }[];
   const nodeTypes: Record<string, X3DNodeType>;
   const nodeTypesLC: Record<string, X3DNodeType>;
   function registerNodeType(name: string, component: string, type: X3DNodeType): void;
@@ -91,6 +104,7 @@ declare namespace x3dom.fields {
 
   class Quaternion {
     constructor(x: number, y: number, z: number, w: number);
+    w: number;
     static axisAngle(axis: Vector, angle: number): Quaternion;
     copy(): Quaternion;
     multiply(inner: Quaternion): Quaternion;

@@ -12,6 +12,8 @@ ROOT = Path(__file__).parents[2]
 READ_THE_DEMO = """
 from hanim_live.sources.observing import observe
 from hanim_live.sources.opening import DEMO_TAKE
+from stream.script import embedding_script
+assert embedding_script(is_served=False)
 print(DEMO_TAKE)
 print(sum(observation.has_person for observation in observe(DEMO_TAKE)))
 """
@@ -26,6 +28,7 @@ def test_the_wheel_holds_all_that_the_product_needs_outside_the_checkout(tmp_pat
         "capture/models/pose_landmarker.task",
         "capture/models/hand_landmarker.task",
         "capture/models/LICENSE.txt",
+        "stream/built/hanim-live.js",
         "stream/web/index.html",
         "stream/web/vendor/x3dom.js",
         "stream/web/vendor/LICENSE.txt",

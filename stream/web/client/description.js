@@ -2,12 +2,14 @@
 
 import { describeFace } from "./face.js";
 import { isA, nameOf } from "./nodes.js";
+import { nearestAxis } from "./rest-pose.js";
 /** @import { Humanoid } from "./humanoid.js" */
 /** @import { Description, FaceMap } from "./protocol.js" */
 
 /** @typedef {x3dom.fields.SFVec3f} Point */
 
 const SPAN_M = 1.62; // From an adult's lowest joint to the highest.
+const UNEVEN_HIPS_COSINE = Math.cos(0.1); // Hips this near to an axis are only uneven; further off, the figure is turned.
 
 /**
  * @param {Humanoid} humanoid It must have a joint.
@@ -59,7 +61,7 @@ function largestTree({ links }) {
 }
 
 /**
- * The quarter turns that put the shoulders above the hips and the left hip at +X.
+ * The turn that puts the shoulders above the hips and the left hip at +X.
  * @param {string[]} names
  * @param {Point[]} centers
  */
@@ -69,16 +71,11 @@ function uprightTurn(names, centers) {
     (wanted) => centers[names.findIndex((name) => name.toLowerCase().endsWith(wanted))],
   );
   if (!(leftHip && rightHip && leftShoulder && rightShoulder)) return SFMatrix4f.identity();
-  const left = nearestAxis(leftHip.subtract(rightHip));
   const up = nearestAxis(leftShoulder.add(rightShoulder).subtract(leftHip).subtract(rightHip));
-  if (left.dot(up) !== 0) return SFMatrix4f.identity();
+  const across = leftHip.subtract(rightHip);
+  const axis = nearestAxis(across);
+  if (axis.dot(up) !== 0) return SFMatrix4f.identity();
+  const level = across.subtract(up.multiply(across.dot(up))).normalize();
+  const left = level.dot(axis) > UNEVEN_HIPS_COSINE ? axis : level;
   return new SFMatrix4f(...[left, up, left.cross(up)].flatMap((axis) => [...axis.toGL(), 0]), 0, 0, 0, 1);
-}
-
-/** @param {Point} direction */
-function nearestAxis(direction) {
-  const sizes = direction.toGL().map(Math.abs);
-  const longest = sizes.indexOf(Math.max(...sizes));
-  const [x, y, z] = direction.toGL().map((value, axis) => (axis === longest ? Math.sign(value) || 1 : 0));
-  return new x3dom.fields.SFVec3f(x, y, z);
 }

@@ -1,5 +1,6 @@
-/** What the script tag does. stream/script.py joins this module and those that it imports into hanim-live.js. */
+/** What the script tag does. This module and those that it imports are bundled into hanim-live.js. */
 
+import { buildSkippedNodes } from "./catching-up.js";
 import { registerHAnimNodes } from "./hanim-nodes.js";
 import { Live } from "./live.js";
 
@@ -8,27 +9,35 @@ const USUAL_SERVER = "http://127.0.0.1:8765";
 /** @param {boolean} isServed Whether the script came from hanim-live itself, rather than from a saved copy. */
 export function start(isServed) {
   if ("hanimLive" in window) return;
-  const { src, dataset } = /** @type {HTMLScriptElement} */ (document.currentScript);
-  const live = new Live(dataset.server || (isServed ? new URL(src).origin : USUAL_SERVER));
+  const { address, dataset } = ownTag();
+  const server = dataset.server || (isServed && address ? new URL(address).origin : USUAL_SERVER);
+  const live = new Live({ server, humanoids: dataset.humanoids, people: dataset.people });
   Object.assign(window, { hanimLive: live });
 
-  // X3DOM reads its scenes once the page has loaded, so its tag may come after ours.
-  if ("x3dom" in window) teachX3DOM();
-  else addEventListener("load", teachX3DOM, { once: true });
-
-  if ((isServed || "server" in dataset) && dataset.connect !== "false") {
-    const [humanoids, people] = [dataset.humanoids, dataset.people].map((list) => list?.split(",").map((name) => name.trim()));
-    live.connect({ humanoids, people });
-  }
+  onceX3DOMIsHere(() => {
+    registerHAnimNodes();
+    buildSkippedNodes();
+  });
+  if ((isServed || "server" in dataset) && dataset.connect?.toLowerCase() !== "false") live.connect();
 }
 
-function teachX3DOM() {
-  if (!("x3dom" in window)) return console.error("hanim-live: this page has no X3DOM. Add its script tag.");
-  registerHAnimNodes();
-  // If X3DOM has read the page already, it skipped the elements that it did not know.
-  for (const element of document.querySelectorAll("HAnimHumanoid, HAnimMotion")) {
-    if (!("_x3domNode" in element) && element.parentElement && "_x3domNode" in element.parentElement) {
-      element.replaceWith(element.cloneNode(true));
-    }
-  }
+/** @returns {{address?: string, dataset: DOMStringMap}} An `import` has no tag, and so no attributes. */
+function ownTag() {
+  // A module has no `currentScript`, and `import.meta` would be a syntax error in a plain script.
+  const address = new Error().stack?.match(/((?:https?|file):\/\/\S+?):\d+:\d+/)?.[1];
+  const tag = document.currentScript ?? [...document.scripts].find(({ src }) => src === address);
+  return tag instanceof HTMLScriptElement ? { address: tag.src || address, dataset: tag.dataset } : { address, dataset: {} };
+}
+
+/** @param {() => void} work X3DOM's tag may come after ours, or be added by another script. */
+function onceX3DOMIsHere(work) {
+  if ("x3dom" in window) return work();
+  const waiting = new AbortController();
+  const check = () => {
+    if (!("x3dom" in window)) return;
+    waiting.abort();
+    work();
+  };
+  document.addEventListener("load", check, { capture: true, signal: waiting.signal }); // Of any script.
+  addEventListener("load", check, { signal: waiting.signal });
 }

@@ -113,7 +113,8 @@ export class Humanoid {
  * @returns {() => void} Ends the watch.
  */
 export function watchHumanoids(listener) {
-  const watcher = () => listener([...humanoids.values()]);
+  // A call may still be queued when the watch ends.
+  const watcher = () => void (watchers.has(watcher) && listener([...humanoids.values()]));
   watchers.add(watcher);
   watcher();
   return () => watchers.delete(watcher);

@@ -1,23 +1,25 @@
 /** The `hanimLive` object of an embedding page, as docs/embedding.md describes it. */
 
+import { Casting, onceLoaded } from "./casting.js";
 import { Connection } from "./connection.js";
 import { describe } from "./description.js";
 import { watchHumanoids } from "./humanoid.js";
 import { nameOf } from "./nodes.js";
 import { Puppet } from "./puppet.js";
+/** @import { Names } from "./casting.js" */
 /** @import { Humanoid } from "./humanoid.js" */
 /** @import { FaceMap, SourceState } from "./protocol.js" */
 
 export class Live extends EventTarget {
   /** @type {"disconnected" | "connecting" | SourceState} */
   #state = "disconnected";
-  #defaultServer;
+  #tag;
   #hangUp = () => {};
 
-  /** @param {string} defaultServer */
-  constructor(defaultServer) {
+  /** @param {{server: string, humanoids?: string, people?: string}} tag What `connect` falls back on. */
+  constructor(tag) {
     super();
-    this.#defaultServer = defaultServer;
+    this.#tag = tag;
   }
 
   get state() {
@@ -26,40 +28,58 @@ export class Live extends EventTarget {
 
   /**
    * Drives the page's humanoids, and any that come later, until `disconnect`. It replaces an earlier connection.
-   * @param {{server?: string, humanoids?: string[], people?: string[], faceMap?: FaceMap}} options `humanoids` picks some
-   * by name, DEF or id. `people` names one for each person in turn; the rest follow the first person.
+   * @param {{server?: string | URL, humanoids?: Names, people?: Names, faceMap?: FaceMap}} options `humanoids` picks
+   * some by name. `people` names one for each person in turn; the rest follow the first person.
    */
-  connect({ server = this.#defaultServer, humanoids: wanted, people = [], faceMap = {} } = {}) {
-    const address = new URL("/ws", (server.includes("://") ? server : `http://${server}`).replace(/^http/, "ws")).href;
+  connect({ server: given = this.#tag.server, humanoids, people, faceMap = {} } = {}) {
+    const server = String(given).trim();
+    const address = new URL("/ws", (server.includes("://") ? server : `http://${server}`).replace(/^http/i, "ws")).href;
+    const casting = new Casting({ humanoids, people }, this.#tag);
     this.#hangUp();
-    let hasWarned = false;
+    /** @type {Map<Humanoid, {person: number, release: () => void}>} */
+    const driven = new Map();
+    const warned = new Set();
+    /** @param {string} line */
+    const warnOnce = (line) => {
+      if (!warned.has(line)) console.warn(`hanim-live: ${line}`);
+      warned.add(line);
+    };
     const status = new Connection(address, ["status"], {
-      onMessage: (message) => message.type === "status" && this.#enter(message.state),
+      onMessage: (message) => {
+        if (message.type !== "status") return;
+        for (const [{ node }, { person }] of driven) {
+          if (message.state !== "tracking" || person === 1 || message.people.includes(person)) continue;
+          warnOnce(`"${nameOf(node)}" waits for person ${person}. hanim-live must run with --people ${person} or more.`);
+        }
+        this.#enter(message.state);
+      },
       onLost: () => {
         // A browser does not tell a page why a socket was refused.
-        if (!hasWarned) console.warn(`hanim-live: waiting for ${server}. It must run with --allow-origin ${origin}`);
-        hasWarned = true;
+        warnOnce(`waiting for ${server}. It must run with --allow-origin ${origin}`);
         this.#enter("connecting");
       },
     });
 
-    /** @type {Map<Humanoid, () => void>} */
-    const driven = new Map();
+    /** @type {Humanoid[]} */
+    let present = [];
     /** @param {Humanoid[]} all */
     const driveOnly = (all) => {
-      for (const [humanoid, release] of driven) if (!all.includes(humanoid) && driven.delete(humanoid)) release();
-      for (const humanoid of all) {
-        const { node, joints } = humanoid;
-        const aliases = [node._vf.name, node._DEF, node._xmlNode.id].filter(Boolean);
-        const person = people.findIndex((name) => aliases.includes(name)) + 1;
-        const isWanted = person || !wanted || wanted.some((name) => aliases.includes(name));
-        if (!isWanted || !joints.length || driven.has(humanoid)) continue;
-        driven.set(humanoid, this.#drive(humanoid, person || 1, address, faceMap));
+      const roles = casting.roles((present = all));
+      for (const [humanoid, { person, release }] of driven) if (roles.get(humanoid) !== person && driven.delete(humanoid)) release();
+      for (const [humanoid, person] of roles) {
+        if (!driven.has(humanoid)) driven.set(humanoid, { person, release: this.#drive(humanoid, person, address, faceMap) });
       }
     };
     const unwatch = watchHumanoids(driveOnly);
+    const stopWaiting = onceLoaded(() => {
+      for (const absence of casting.absences(present)) {
+        warnOnce(absence.message);
+        this.#tell("error", { ...absence, humanoid: null });
+      }
+    });
     this.#hangUp = () => {
       unwatch();
+      stopWaiting();
       status.close();
       driveOnly([]);
     };
@@ -81,8 +101,17 @@ export class Live extends EventTarget {
    * @returns {() => void} Ends it.
    */
   #drive(humanoid, person, address, faceMap) {
-    const { skeleton, joints, toPose } = describe(humanoid, faceMap);
     const who = { humanoid: humanoid.node._xmlNode, name: nameOf(humanoid.node), person };
+    /** @param {string} message */
+    const refuse = (message) => {
+      console.error("hanim-live: cannot drive", who.name, message);
+      this.#tell("error", { ...who, message });
+    };
+    if (!humanoid.joints.length) {
+      const timer = setTimeout(refuse, 0, "It has no HAnimJoint. Mend it with `hanim-live convert old.x3d -o figure.x3d`.");
+      return () => clearTimeout(timer);
+    }
+    const { skeleton, joints, toPose } = describe(humanoid, faceMap);
     /** @type {Puppet | undefined} */
     let puppet;
     /** @type {string[] | null} Null until the server has answered the description. */
@@ -104,8 +133,7 @@ export class Live extends EventTarget {
           puppet.show(message);
           this.#tell("frame", { ...who, ...message, names, position: puppet.position.bind(puppet) });
         } else if (message.type === "error") {
-          console.error("hanim-live: cannot drive", who.name, message.message);
-          this.#tell("error", { ...who, message: message.message });
+          refuse(message.message);
         }
       },
     }, person);

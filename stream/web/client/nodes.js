@@ -44,6 +44,11 @@ export function redraw(node) {
   if (node._nameSpace) node._nameSpace.doc.needRender = true;
 }
 
+/** @returns {X3DNode[]} The root of each scene that X3DOM has read. */
+export function scenes() {
+  return "x3dom" in window ? x3dom.canvases.flatMap(({ doc }) => doc?._scene ?? []) : [];
+}
+
 /**
  * @param {X3DNode} node
  * @returns {boolean}

@@ -1,6 +1,11 @@
 /** The pose that a humanoid was written in, and the one that poses start from. */
 
+import { nameOf } from "./nodes.js";
+
 /** @typedef {{translation: x3dom.fields.SFVec3f, rotation: x3dom.fields.Quaternion}} Place */
+
+const UPRIGHT_COSINE = Math.cos(0.02);
+const STRAIGHT_COSINE = Math.cos(0.1 / 2); // Of half the angle, as a quaternion has it.
 
 /** @type {WeakMap<X3DNode, Place>} */
 const written = new WeakMap();
@@ -23,14 +28,47 @@ export function writtenPlace(joint) {
  * @returns {Map<X3DNode, Place>}
  */
 export function restPlaces(joints) {
-  const { Quaternion, SFVec3f } = x3dom.fields;
+  const { Quaternion } = x3dom.fields;
   const isBuild = 2 * joints.slice(1).filter((joint) => writtenPlace(joint).translation.length()).length >= joints.length;
   return new Map(
     joints.map((joint, index) => {
-      const translation = index ? writtenPlace(joint).translation : new SFVec3f(0, 0, 0);
-      return [joint, isBuild ? writtenPlace(joint) : { translation, rotation: new Quaternion(0, 0, 0, 1) }];
+      if (isBuild) return [joint, writtenPlace(joint)];
+      return [joint, index ? { translation: writtenPlace(joint).translation, rotation: new Quaternion(0, 0, 0, 1) } : rootPlace(joints)];
     }),
   );
+}
+
+/**
+ * A root's own fields may put the figure in its place: lift it onto the floor, turn it round, or stand it up. They may
+ * also be part of a saved pose, such as a crouch or a bow, which must go with the rest of that pose.
+ * @param {X3DNode[]} joints The root first.
+ * @returns {Place}
+ */
+function rootPlace(joints) {
+  const { Quaternion, SFVec3f } = x3dom.fields;
+  const { translation, rotation } = writtenPlace(joints[0]);
+  /** @param {RegExp} pattern */
+  const matching = (pattern) => joints.filter((joint) => pattern.test(nameOf(joint)));
+  const [root, ankle] = [joints[0], ...matching(/[lr]_(ankle|talocrural)$/i)].map((joint) => joint._vf.center);
+  const up = ankle ? nearestAxis(root.subtract(ankle)) : new SFVec3f(0, 1, 0);
+  const turn = rotation.toMatrix();
+  const turnedUp = turn.multMatrixVec(up);
+  const standsUpright = Math.max(turnedUp.dot(up), turnedUp.y) > UPRIGHT_COSINE;
+  const place = { translation, rotation: standsUpright ? rotation : new Quaternion(0, 0, 0, 1) };
+  const isBent = matching(/[lr]_(hip|knee)$/i).some((joint) => Math.abs(writtenPlace(joint).rotation.w) < STRAIGHT_COSINE);
+  if (!ankle || (standsUpright && !isBent)) return place;
+  // Of the height with the translation and that without, the one that has the feet nearer to the floor is meant.
+  const vertical = standsUpright ? turnedUp : up;
+  const [lift, height] = [translation.dot(vertical), root.dot(vertical) - root.subtract(ankle).dot(up)];
+  return Math.abs(height + lift) < Math.abs(height) ? place : { ...place, translation: translation.subtract(vertical.multiply(lift)) };
+}
+
+/** @param {x3dom.fields.SFVec3f} direction */
+export function nearestAxis(direction) {
+  const sizes = direction.toGL().map(Math.abs);
+  const longest = sizes.indexOf(Math.max(...sizes));
+  const [x, y, z] = direction.toGL().map((value, axis) => (axis === longest ? Math.sign(value) || 1 : 0));
+  return new x3dom.fields.SFVec3f(x, y, z);
 }
 
 /**

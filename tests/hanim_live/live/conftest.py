@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -15,14 +16,13 @@ PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture
-def start(tmp_path):
-    """Starts a command in `tmp_path`, and gives its process once that has printed its `url`."""
+@contextmanager
+def _commands_in(folder):
     processes = []
 
     def started(*arguments, port=0):
         command = [sys.executable, "-m", "hanim_live", *map(str, arguments), "--no-browser", "--port", str(port)]
-        process = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         processes.append(process)
         process.url = process.stdout.readline().strip()
         assert process.url.startswith("http://127.0.0.1:"), process.stderr.read()
@@ -33,6 +33,19 @@ def start(tmp_path):
     for process in processes:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts a command in `tmp_path`, and gives its process once that has printed its `url`."""
+    with _commands_in(tmp_path) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def start_for_module(tmp_path_factory):
+    with _commands_in(tmp_path_factory.mktemp("commands")) as started:
+        yield started
 
 
 @pytest.fixture(scope="module")
