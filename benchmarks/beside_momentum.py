@@ -17,8 +17,8 @@ import numpy as np
 
 import hanim_live
 from formats.bvh import write_bvh
+from hanim_live import solve
 from retarget.live import warm_up
-from retarget.whole_take import solve
 
 ROUNDS = 3  # The two take turns, and each keeps its best time, so that a busy moment counts against neither.
 Figures = dict[str, float]

@@ -9,8 +9,8 @@ import tracemalloc
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hanim_live import solve
 from humanoid.observation import Observation
-from retarget.whole_take import solve
 from tests.retarget.performances import RATE_HZ, walk_squat_jump
 from tests.retarget.sensors import kinect
 

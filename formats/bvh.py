@@ -1,5 +1,6 @@
 """Writes Biovision BVH: +Y up, facing +Z, and H-Anim's default pose at zero rotations."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,11 @@ UNITS_PER_METER = {"cm": 100.0, "m": 1.0, "mm": 1000.0, "in": 1 / 0.0254}
 ROTATION_ORDER = "ZXY"
 END_SITE_LENGTHS_M = (0.02, 0.10)  # A last bone is drawn as long as the one before it, within these bounds.
 SINGLE_FRAME_TIME_S = 1 / 30
+# BVH has no comments, so a file of ours is known by its root and by the nine decimals of its frame time.
+MARK = re.compile(
+    rb"(?s)\AHIERARCHY\nROOT \S+\n{\n\tOFFSET( 0\.0{6}){3}\n\tCHANNELS 6 Xposition Yposition Zposition "
+    rb"Zrotation Xrotation Yrotation\n.*\nFrame Time: \d\.\d{9}\n"
+)
 
 
 def write_bvh(motion: Motion, path: Path, units: str = "cm") -> None:

@@ -1,5 +1,6 @@
 """Writes a motion as CSV: a row for each frame, with every joint's position and angles."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from formats.scene.writer import identifier
 from humanoid.face import EXPRESSIONS
 from humanoid.face_joints import with_face_joints
 from humanoid.motion import Motion
+
+MARK = re.compile(rb"\Atime_s,filled,l_planted,r_planted,")
 
 
 def write_csv(motion: Motion, path: Path) -> None:

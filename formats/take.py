@@ -10,7 +10,7 @@ import queue
 import sqlite3
 import threading
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -136,11 +136,24 @@ def _begin_if_free(path: Path) -> bool:
         claim.unlink()
 
 
-def write_take(frames: Iterable[tuple[Observation, Pose]], path: Path) -> None:
-    """Write a whole take at once."""
+def write_take(frames: Iterable[tuple[Observation, Pose]], path: Path, notes: Sequence[str] = ()) -> None:
+    """Write a whole take at once. `notes` say what was guessed, and may grow until the frames end."""
     with atomic_write(path) as temporary, write_errors(path), closing(_Tracks(temporary)) as tracks:
         tracks.begin()
         tracks.commit(frames)
+        if notes:
+            tracks.set_property("notes", json.dumps(list(notes)))
+
+
+def copy_take(path: Path, copy: Path) -> None:
+    """Whole, even while it is being edited."""
+    with (
+        open_take(path) as database,
+        atomic_write(copy) as temporary,
+        write_errors(copy),
+        closing(sqlite3.connect(temporary)) as target,
+    ):
+        database.backup(target)
 
 
 def is_take(head: bytes) -> bool:
@@ -160,6 +173,19 @@ def created_at(path: Path) -> datetime:
         return datetime.fromisoformat(
             database.execute("SELECT value FROM properties WHERE name = 'created'").fetchone()[0]
         )
+
+
+def read_notes(path: Path) -> list[str]:
+    """What was guessed when the take was made from another file."""
+    with open_take(path) as database:
+        row = database.execute("SELECT value FROM properties WHERE name = 'notes'").fetchone()
+        return msgspec.convert(json.loads(row[0]), list[str]) if row else []
+
+
+def has_camera(path: Path) -> bool:
+    with open_take(path) as database:
+        headers = database.execute("SELECT header FROM tracks WHERE kind = ?", (_BODY,))
+        return any(json.loads(header)["camera"] for (header,) in headers)
 
 
 def people_in(path: Path) -> list[int]:
@@ -234,9 +260,11 @@ class _Tracks:
 
     def begin(self) -> None:
         self._database.executescript(_SCHEMA)
+        self.set_property("created", datetime.now(UTC).isoformat(timespec="seconds"))
+
+    def set_property(self, name: str, value: str) -> None:
         with self._database:
-            created = datetime.now(UTC).isoformat(timespec="seconds")
-            self._database.execute("INSERT INTO properties VALUES ('created', ?)", (created,))
+            self._database.execute("REPLACE INTO properties VALUES (?, ?)", (name, value))
 
     def commit(self, frames: Iterable[tuple[Observation | None, Pose]]) -> None:
         with self._database:
@@ -318,7 +346,8 @@ def _samples(
 @contextmanager
 def open_take(path: Path) -> Iterator[sqlite3.Connection]:
     if not is_take_file(path):
-        raise HanimLiveError(f"{path} is not a take. Name a {SUFFIX} file that hanim-live recorded.")
+        problem = "is not a take, or its start is damaged" if path.exists() else "does not exist"
+        raise HanimLiveError(f"{path} {problem}. Name a {SUFFIX} file that hanim-live recorded, or copy it again.")
     try:
         # Opened for writing where that is allowed, so that SQLite can undo a commit that a crash cut short.
         with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as database:

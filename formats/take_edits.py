@@ -2,23 +2,24 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from formats.atomic import atomic_write
 from formats.motion_archive import pack_motion, unpack_motion
 from formats.soundness import check_motion
-from formats.take import has_poses_alone, open_take, read_poses, write_errors
+from formats.take import has_poses_alone, open_take, people_in, read_poses, write_errors, write_take
 from humanoid import rotations
 from humanoid.edits.kinds import Edit
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
 MAX_EDITS = 10_000
-BASE = "base"  # The name of the motion that a take with no observations starts from.
+BASE = "base"  # The name of the motion that a take with no observations starts from. More people have base-2 on.
 
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS edits (id INTEGER PRIMARY KEY, edit TEXT NOT NULL, is_undone INTEGER NOT NULL)",
@@ -64,10 +65,20 @@ def starts_from_motion(path: Path) -> bool:
     return has_base or has_poses_alone(path)
 
 
-def read_base(path: Path) -> Motion | None:
-    """What such a take starts from. None for one that has observations to solve."""
+def people_count(path: Path) -> int:
+    with open_take(path) as database:
+        query = "SELECT count(*) FROM motions WHERE name GLOB ?"
+        more = database.execute(query, (f"{BASE}-[2-9]",)).fetchone()[0] if _has_table(database, "motions") else 0
+    return max(len(people_in(path)), 1 + int(more))
+
+
+def read_bases(path: Path) -> list[Motion]:
+    """What each person of such a take starts from."""
     if not has_poses_alone(path):
-        return read_stored_motion(path, BASE)
+        bases = [read_stored_motion(path, _base_name(person)) for person in range(1, people_count(path) + 1)]
+        if None in bases:
+            raise HanimLiveError(f"{path} has lost its motion. Copy it again from the original.")
+        return list(filter(None, bases))
     if not (poses := list(read_poses(path))):
         raise HanimLiveError(f"{path} has no frames. Record it again.")
     with open_take(path):  # Reports what does not fit together as damage.
@@ -75,7 +86,7 @@ def read_base(path: Path) -> Motion | None:
         check_motion(motion)
     motion.times_s -= motion.times_s[0]
     motion.rotations = rotations.continuous(motion.rotations)
-    return motion
+    return [motion]
 
 
 def recording_id(path: Path) -> str:
@@ -96,9 +107,22 @@ def add_edit(path: Path, edit: StoredEdit, motions: dict[str, Motion]) -> None:
         _store(database, motions)
 
 
-def store_base(path: Path, motion: Motion) -> None:
-    with _changing(path) as database:
-        _store(database, {BASE: motion})
+def write_motion_take(motions: Sequence[Motion], path: Path, notes: Sequence[str] = ()) -> None:
+    """Write a take that starts from a finished motion for each person, instead of observations."""
+    with atomic_write(path) as temporary:
+        write_take([], temporary, notes)
+        with _changing(temporary) as database:
+            _store(database, {_base_name(person): motion for person, motion in enumerate(motions, 1)})
+
+
+def copy_edits(path: Path, copy: Path, changed: Callable[[Motion], Motion]) -> None:
+    """Give `copy` the edits of a take, the undone ones too, and the motions that they bring in as `changed`."""
+    with open_take(path) as original, _changing(copy) as database:
+        if _has_table(original, "edits"):
+            edits = original.execute("SELECT id, edit, is_undone FROM edits")
+            database.executemany("INSERT INTO edits (id, edit, is_undone) VALUES (?, ?, ?)", edits)
+            for name, archive in original.execute("SELECT name, archive FROM motions WHERE name LIKE '%#%'"):
+                _store(database, {name: changed(unpack_motion(archive))})
 
 
 def undo_edit(path: Path) -> bool:
@@ -111,6 +135,10 @@ def redo_edit(path: Path) -> bool:
     with _changing(path) as database:
         query = "UPDATE edits SET is_undone = 0 WHERE id = (SELECT min(id) FROM edits WHERE is_undone)"
         return database.execute(query).rowcount > 0
+
+
+def _base_name(person: int) -> str:
+    return BASE if person == 1 else f"{BASE}-{person}"
 
 
 def _store(database: sqlite3.Connection, motions: dict[str, Motion]) -> None:

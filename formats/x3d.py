@@ -1,6 +1,7 @@
 """Write a motion as X3D 4: a moving figure on a lit stage, playing as soon as it is opened."""
 
 import math
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from humanoid.arrays import Floats
 from humanoid.face_joints import with_face_joints
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
+
+MARK = re.compile(rb'<meta name="generator" content="hanim-live"/>')
 
 _ORDER = "ZXY"
 _STILL_FRAME_S = 1 / 30  # A single pose has no rate of its own.

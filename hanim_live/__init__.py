@@ -29,7 +29,7 @@ __all__ = [
 # Each is imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
     "hanim_live.motions": ("avatar_skeleton", "read_motion", "write_motion"),
-    "hanim_live.sources.observing": ("observe", "observe_people"),
+    "hanim_live.observing": ("observe", "observe_people", "solve"),
     "hanim_live.takes.take": ("Take",),
     "humanoid.errors": ("HanimLiveError",),
     "humanoid.face": ("EXPRESSIONS",),
@@ -39,13 +39,12 @@ _HOMES = {
     "humanoid.pose": ("Pose",),
     "humanoid.skeleton": ("Skeleton",),
     "retarget.live": ("Retargeter",),
-    "retarget.whole_take": ("solve",),
 }
 _ROOMS = ("capture", "formats", "humanoid", "retarget", "stream")
 
 if TYPE_CHECKING:
     from hanim_live.motions import avatar_skeleton, read_motion, write_motion
-    from hanim_live.sources.observing import observe, observe_people
+    from hanim_live.observing import observe, observe_people, solve
     from hanim_live.takes.take import Take
     from humanoid.errors import HanimLiveError
     from humanoid.face import EXPRESSIONS
@@ -55,7 +54,6 @@ if TYPE_CHECKING:
     from humanoid.pose import Pose
     from humanoid.skeleton import Skeleton
     from retarget.live import Retargeter
-    from retarget.whole_take import solve
 else:  # Hidden from type checkers, which would accept any name.
 
     def __getattr__(name: str) -> object:

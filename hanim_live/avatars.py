@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
-from formats.atomic import check_output
 from formats.figure import Figure, is_figure, parse_figure, read_figure
 from formats.figure.face import displacers_of
 from formats.scene.node import Node
@@ -23,23 +22,7 @@ def built_in_figure() -> ServedFigure:
 
 
 def figure_in_file(path: Path, say: Callable[[str], None]) -> ServedFigure:
-    return _served(path.name, _read(path, say))
-
-
-def open_figure(path: Path, out: Path, say: Callable[[str], None]) -> Figure:
-    """The figure that `out` is made from."""
-    if out.exists() and path.exists() and out.samefile(path):
-        raise HanimLiveError(f"{out} is the figure itself, which is never overwritten. Choose another name.")
-    return _read(path, say)
-
-
-def upgrade(source: Path, out: Path, say: Callable[[str], None], *, shows_skeleton: bool) -> None:
-    """Write a figure of any version and encoding as H-Anim 2 in X3D 4."""
-    check_output(out, ".x3d")
-    old = open_figure(source, out, say)
-    if old.is_animated:
-        say("Its own animations and scripts are left out.")
-    save_figure(old.self_contained(), old.skeleton, out, shows_skeleton=shows_skeleton)
+    return _served(path.name, open_figure(path, say))
 
 
 def save_figure(humanoid: Node, skeleton: Skeleton, out: Path, *, shows_skeleton: bool) -> None:
@@ -59,7 +42,7 @@ def uploaded_figure(files: Mapping[str, bytes]) -> ServedFigure:
     return _served(name, parse_figure(files[name], name, lambda path: beside.get(PurePosixPath(path).name.lower())))
 
 
-def _read(path: Path, say: Callable[[str], None]) -> Figure:
+def open_figure(path: Path, say: Callable[[str], None]) -> Figure:
     figure = read_figure(path)
     if figure.unmatched:
         say(f"{path.name}: These joints did not match, and follow their parents: {', '.join(figure.unmatched)}")

@@ -1,5 +1,6 @@
 """A video that shows the solved skeletons over their input, and on the stage from the front and the side."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -22,6 +23,9 @@ from retarget.playback import Solution
 
 with loading_native_libraries():
     import cv2
+
+_LABEL = b"freehanim-live preview"  # An MP4 box that players pass over.
+MARK = re.compile(_LABEL + rb"\Z")
 
 HEIGHT_PX, STAGE_WIDTH_PX = 540, 360
 STAGE_PX_PER_M, FLOOR_PX = 205, 500
@@ -88,6 +92,8 @@ def write_preview(
                     written += 1
         finally:
             writer.release()
+        with temporary.open("ab") as file:
+            file.write((4 + len(_LABEL)).to_bytes(4) + _LABEL)
 
 
 def _blank(width_px: int) -> Picture:

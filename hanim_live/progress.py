@@ -13,6 +13,10 @@ Report = Callable[[str, float | None], None]  # Hears the stage's name and, wher
 LOG_STEP_S = 30.0
 
 
+def no_report(_stage: str, _share: float | None) -> None:
+    """For callers that show no progress."""
+
+
 class DetailedReport(Protocol):
     def __call__(self, stage: str, share: float | None, detail: str = "", /) -> None: ...
 

@@ -12,7 +12,7 @@ from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.observation import Observation
-from humanoid.skeleton import DEFAULT_LOA, Skeleton, check_loa, standard_skeleton
+from humanoid.skeleton import Skeleton, standard_skeleton
 from retarget.compiled import records
 from retarget.digits import FINGER_JOINTS
 from retarget.frames import Frame
@@ -26,21 +26,9 @@ from retarget.transfer import Transfer
 _WINDOW_FRAMES, _OVERLAP_FRAMES = 900, 60
 
 
-def solve(
-    observations: Iterable[Observation], *, causal: bool = False, figure: Skeleton | None = None, loa: int = DEFAULT_LOA
-) -> Motion:
-    """One person's whole performance, with a frame for each observation whose time is later than all before it.
-
-    It is on `figure` if one is given, or else on the performer's proportions at the level of articulation `loa`.
-    With `causal`, each frame is what the live solver gives once it knows the performer's lengths.
-    """
-    check_loa(loa)
-    return on_figure(solve_performance(observations, causal=causal).motion, figure, loa)
-
-
-def on_figure(motion: Motion, figure: Skeleton | None, loa: int = DEFAULT_LOA) -> Motion:
-    """Move a performer's motion onto `figure`, or without one onto their own proportions at `loa`."""
-    if figure is None and motion.skeleton.names != standard_skeleton(loa).names:
+def on_figure(motion: Motion, figure: Skeleton | None, loa: int | None = None) -> Motion:
+    """Move a performer's motion onto `figure`, or without one onto their own proportions at `loa`, if that is given."""
+    if figure is None and loa is not None and motion.skeleton.names != standard_skeleton(loa).names:
         figure = at_level(motion.skeleton, loa)
     return motion if figure is None else Transfer(figure).apply(motion)
 

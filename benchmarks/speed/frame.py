@@ -17,9 +17,9 @@ import numpy as np
 from websockets.sync.client import connect
 
 from benchmarks.speed.result import Result
+from capture.files.reading import read_cues
 from capture.frame import Frame
 from capture.tracking import Tracking
-from hanim_live.sources.files import read_cues
 from tests.stages import live_stage
 from tools.build_hook import HOLISTIC
 from tools.npm_packages import download

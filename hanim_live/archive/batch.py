@@ -6,34 +6,38 @@ from contextlib import ExitStack, closing
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
-from hanim_live.archive import cluster
+from formats.take import is_take_file
+from formats.take_edits import people_count
+from hanim_live.archive import cluster, summary
 from hanim_live.archive.inputs import Found, absolute, find
 from hanim_live.archive.job import Job, Outcome, this_program
 from hanim_live.archive.outputs import SUMMARY_NAME, Outputs, stamp
 from hanim_live.archive.request import check_request
-from hanim_live.archive.summary import Row, show_summary, write_summary
+from hanim_live.archive.summary import Row, Status, show_summary, write_summary
 from hanim_live.archive.workers import on_this_machine
 from hanim_live.conversion import Conversion
+from hanim_live.overwriting import Guard
 from hanim_live.progress import progress_bar
-from hanim_live.sources.files import people_recorded
-from hanim_live.terminal import explained
+from hanim_live.terminal import explained, say
 from humanoid.errors import HanimLiveError
 
 
 def convert_archive(typed: list[str], template: Conversion, suffix: str, at_once: int, address: str | None) -> None:
     """Convert each input as `template` says, into its `out`. Raises HanimLiveError, at the end, if any failed."""
     check_request(typed, template, suffix)
-    settings = replace(template, source="", out=Path())
+    settings = replace(template, source="", out=Path(), overwrite=True)  # The folder is checked here, by its ledger.
+    guard, table = Guard(tuple(map(Path, typed)), template.overwrite), template.out / SUMMARY_NAME
+    guard.check(table, summary.MARK)
     with ExitStack() as stack:
         client = None if address is None else stack.enter_context(cluster.connect(address))
         template.out.mkdir(parents=True, exist_ok=True)
         outputs = stack.enter_context(
-            closing(Outputs(template.out, suffix, ascii((this_program(), _recipe(settings)))))
+            closing(
+                Outputs(template.out, suffix, ascii((this_program(), _recipe(settings))), overwrite=template.overwrite)
+            )
         )
-        found = find(typed, outputs.is_ours, has_layout=template.tracking.layout is not None)
-        given = {
-            absolute(path) for path in (template.avatar, template.tracking.layout, template.importing.map_file) if path
-        }
+        found = find(typed, outputs.is_ours, has_layout=template.reading.layout is not None)
+        given = {absolute(path) for path in (template.avatar, *template.reading.files) if path}
         inputs = [each for each in found if not each.is_stray and not (given and absolute(each.path) in given)]
         if not inputs:
             raise HanimLiveError(
@@ -42,7 +46,7 @@ def convert_archive(typed: list[str], template: Conversion, suffix: str, at_once
             )
         batch = _Batch(found, inputs, outputs, settings)
         jobs = batch.jobs()
-        ended = on_this_machine(jobs, at_once) if client is None else cluster.on_cluster(jobs, client, template.say)
+        ended = on_this_machine(jobs, at_once) if client is None else cluster.on_cluster(jobs, client, say)
         try:
             with closing(ended), progress_bar() as report:
                 report("Converting", 0.0, f"0 of {len(inputs)}")
@@ -52,20 +56,21 @@ def convert_archive(typed: list[str], template: Conversion, suffix: str, at_once
                     report("Converting", batch.settled / len(inputs), f"{batch.settled} of {len(inputs)}{failures}")
         finally:
             show_summary(list(batch.rows.values()))
-            write_summary(list(batch.rows.values()), template.out / SUMMARY_NAME)
+            with guard.writing(table, summary.MARK):
+                write_summary(list(batch.rows.values()), table)
     if batch.failed:
         raise HanimLiveError(
-            f"{batch.failed} of {len(inputs)} inputs failed: see {template.out / SUMMARY_NAME}. "
+            f"{batch.failed} of {len(inputs)} inputs failed: see {table}. "
             "Mend them and run this again; the rest is kept."
         )
-    template.say(f"Wrote {template.out / SUMMARY_NAME}")
+    say(f"Wrote {table}")
 
 
 def _recipe(setting: object) -> object:
     """Every option's value, with the state of a file in place of its path."""
     if is_dataclass(setting):
         values = {field.name: getattr(setting, field.name) for field in fields(setting) if field.name != "out"}
-        return {name: _recipe(value) for name, value in values.items() if not callable(value)}
+        return {name: _recipe(value) for name, value in values.items()}
     return stamp(setting) if isinstance(setting, Path) else setting
 
 
@@ -89,11 +94,12 @@ class _Batch:
                 self._settle(Row(found.path, "failed", message=explained(error)))
 
     def end(self, job: Job, outcome: Outcome) -> None:
-        source, name, fingerprint = self._in_hand.pop(job.conversion.source)
+        source, name, fingerprint = self._in_hand.pop(str(job.conversion.source))
         if not all(path.is_file() for path in outcome.written):
             outcome = Outcome([], f"A worker wrote {job.conversion.out} elsewhere. Share that folder with it.")
-        self._outputs.end(name, fingerprint, outcome.written, outcome.message)
-        self._settle(Row(source, "converted" if outcome.written else "failed", tuple(outcome.written), *outcome[1:]))
+        message = (outcome.message + self._outputs.end(name, fingerprint, outcome.written, outcome.message)).strip()
+        status: Status = "converted" if outcome.written else "failed"
+        self._settle(Row(source, status, tuple(outcome.written), message, outcome.duration_s))
 
     def _job(self, found: Found, name: Path) -> Job | None:
         if found.problem:
@@ -103,9 +109,7 @@ class _Batch:
         if entry := outputs.finished(name, found.path, fingerprint):
             self._settle(Row(found.path, "up to date", tuple(map(out.with_name, entry.sizes)), entry.notes))
             return None
-        people = max(self._settings.tracking.people, people_recorded(found.path))
-        if other := outputs.in_the_way(name, people):
-            raise HanimLiveError(f"{other} is not from this archive, and is kept. Move it, or choose another folder.")
+        people = self._settings.reading.people or (people_count(found.path) if is_take_file(found.path) else 1)
         outputs.begin(name, found.path, people)
         # A file named 12 is not a camera.
         source = os.path.join(os.curdir, found.path) if str(found.path).isdecimal() else str(found.path)

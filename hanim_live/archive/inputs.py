@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from capture.skeletons import openpose
-from hanim_live.sources.kinds import VIDEO_SUFFIXES
+from hanim_live.sources.kinds import FIGURE, VIDEO, VIDEO_SUFFIXES, kind_of
 from hanim_live.sources.patterns import expanded, is_pattern
 from humanoid.errors import HanimLiveError
 
@@ -101,10 +101,7 @@ def _with_strays_marked(kind: list[Found], has_layout: bool) -> Iterator[Found]:
 
 
 def _is_recording(path: Path) -> bool:
-    from formats.motions import is_motion
-    from hanim_live.sources.files import is_video
-
     try:
-        return bool(path.stat().st_size) and (not is_video(path) or is_motion(path))
+        return bool(path.stat().st_size) and kind_of(path) not in (VIDEO, FIGURE)
     except (HanimLiveError, OSError):  # Converting it will say what is wrong.
         return True

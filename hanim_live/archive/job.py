@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from hanim_live.sources.kinds import suited_to
 from hanim_live.terminal import explained
 from humanoid.errors import HanimLiveError
 from retarget.version import SOLVER_VERSION
@@ -35,14 +36,14 @@ def this_program() -> str:
 
 def run(job: Job) -> Outcome:
     """In a worker's own process. Whatever goes wrong is the outcome."""
-    lines: list[str] = []
     began_s = time.perf_counter()
     try:
         if job.program != this_program():
             raise HanimLiveError(f"A worker has {this_program()}. Install {job.program} everywhere.")
         os.chdir(job.folder)
-        written = replace(job.conversion, say=lines.append, shows_progress=False).run()
-        message = " ".join(lines)
+        asked = job.conversion
+        written, notes = replace(asked, reading=suited_to(Path(str(asked.source)), asked.reading)).run()
+        message = " ".join(notes)
     except (HanimLiveError, OSError, MemoryError) as error:
         written, message = [], explained(error)
     except Exception as error:

@@ -3,9 +3,10 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from types import MappingProxyType
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -21,6 +22,8 @@ class Entry(NamedTuple):
     sizes: dict[str, int]  # Of the files written, by name: one for each person.
     notes: str = ""
     people: Annotated[int, msgspec.Meta(ge=0, le=99)] = 0  # How many may get a file. 0 once the work is done.
+    digests: Mapping[str, str] = MappingProxyType({})  # Of the files' content, by name.
+    origin: str = ""  # Stands for the input's content. Empty if that is not known.
 
 
 def _entry(stored: str) -> Entry:
@@ -59,7 +62,7 @@ class Ledger:
         self.entries[name] = entry
         with self._reporting():  # As JSON, since a file's name need not be valid Unicode.
             self._database.execute(
-                "REPLACE INTO outputs VALUES (?, ?)", (json.dumps(name.as_posix()), json.dumps(entry))
+                "REPLACE INTO outputs VALUES (?, ?)", (json.dumps(name.as_posix()), json.dumps(entry, default=dict))
             )
 
     def forget(self, name: Path) -> None:

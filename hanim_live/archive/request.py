@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from capture.tables.layout import read_layout
-from hanim_live.avatars import open_figure
+from formats.figure import read_figure
 from hanim_live.conversion import Conversion
 from hanim_live.export import SUFFIXES
 from hanim_live.sources.kinds import is_file
@@ -17,15 +17,15 @@ def check_request(typed: list[str], template: Conversion, suffix: str) -> None:
         raise HanimLiveError(f"'{suffix[1:]}' is not a format. Choose {', '.join(each[1:] for each in SUFFIXES)}.")
     if not out.is_dir() and (out.exists() or out.suffix.lower() in SUFFIXES):
         raise HanimLiveError(f"A folder or several inputs cannot go into {out}. Name a folder, and a --format.")
-    if template.preview or template.importing.save_map:
+    if template.preview or template.reading.save_map:
         raise HanimLiveError("--preview and --save-map write one file. Use them with one input and one output.")
     template.check_options(suffix, lambda other: f"add --format {other[1:]}")
     if not all(is_file(text) or Path(text).exists() for text in typed):
         raise HanimLiveError("A camera or stream has no end to convert. Record it first with `live --record`.")
     if not any([Path(name).exists() for text in typed for name in expanded(text)]):
         raise HanimLiveError(f"{typed[0]} does not exist. Name recordings, or folders of them.")
-    read_layout(template.tracking.layout)
-    if (path := template.importing.map_file) and not path.is_file():
+    read_layout(template.reading.layout)
+    if (path := template.reading.map_file) and not path.is_file():
         raise HanimLiveError(f"{path} is not a file. Check its name.")
     if template.avatar:
-        open_figure(template.avatar, out, template.say)
+        read_figure(template.avatar)

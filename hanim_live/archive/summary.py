@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
@@ -14,6 +15,8 @@ from formats.atomic import atomic_write
 from humanoid.errors import printable
 
 Status = Literal["converted", "up to date", "skipped", "failed", "not reached"]
+
+MARK = re.compile(rb"\A\xef\xbb\xbfinput,status,output,seconds,message\r\n")
 
 MAX_SHOWN = 10
 MAX_SHOWN_LETTERS = 400
@@ -52,9 +55,10 @@ def show_summary(rows: list[Row]) -> None:
         if counts[status]:
             table.add_row(status, str(counts[status]))
     console.print(table)
-    failed = [row for row in rows if row.status == "failed"]
-    for row in failed[:MAX_SHOWN]:
-        line = row.message if str(row.source) in row.message else f"{row.source}: {row.message}"
-        console.print(Text(printable(line)[:MAX_SHOWN_LETTERS]), soft_wrap=True)
-    if len(failed) > MAX_SHOWN:
-        console.print(f"And {len(failed) - MAX_SHOWN} more that failed.")
+    guessed = [row for row in rows if row.status in ("converted", "up to date") and row.message]
+    for listed, verb in (guessed, "needed a guess"), ([row for row in rows if row.status == "failed"], "failed"):
+        for row in listed[:MAX_SHOWN]:
+            line = row.message if str(row.source) in row.message else f"{row.source}: {row.message}"
+            console.print(Text(printable(line)[:MAX_SHOWN_LETTERS]), soft_wrap=True)
+        if len(listed) > MAX_SHOWN:
+            console.print(f"And {len(listed) - MAX_SHOWN} more that {verb}.")

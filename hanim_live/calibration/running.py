@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
@@ -14,6 +15,7 @@ from capture.calibration.camera import CalibratedCamera
 from capture.calibration.files import read_lenses
 from capture.calibration.writing import cameras_toml
 from formats.atomic import atomic_write, check_output
+from hanim_live.overwriting import Guard
 from hanim_live.progress import progress_bar
 from hanim_live.sources.kinds import is_file
 from hanim_live.sources.patterns import expanded
@@ -25,9 +27,13 @@ MAX_SOURCES = 64
 POOR_ERROR, USELESS_ERROR = 0.0012, 0.004
 
 
-def calibrate_sources(typed: list[str], out: Path, board: Board, lens_files: list[Path], duration_s: float) -> None:
+def calibrate_sources(
+    typed: list[str], out: Path, board: Board, lens_files: list[Path], duration_s: float, guard: Guard
+) -> None:
     sources = [source for text in typed for source in expanded(text)]
     _check(sources, out)
+    guard = replace(guard, inputs=(*guard.inputs, *map(Path, filter(is_file, sources))))
+    guard.check(out)
     names = _names(sources)
     lenses = _lenses(lens_files, names)
     with progress_bar() as report:
@@ -41,7 +47,7 @@ def calibrate_sources(typed: list[str], out: Path, board: Board, lens_files: lis
     worst = max(results, key=_error_share)
     if not _error_share(worst) <= USELESS_ERROR:
         raise HanimLiveError(_advice(worst))
-    with atomic_write(out) as temporary:
+    with guard.writing(out), atomic_write(out) as temporary:
         text = cameras_toml([result.camera for result in results], [result.error_px for result in results])
         temporary.write_bytes(text.encode())
     Console().print(_table(results))

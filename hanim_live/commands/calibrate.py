@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hanim_live.commands.options import Overwrite
 from humanoid.errors import HanimLiveError
 
 
@@ -26,10 +27,13 @@ def calibrate(
     print_board: Annotated[
         Path | None, typer.Option(metavar="FILE.pdf", help="Write the board to print, as .pdf or .png.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Measure several cameras' lenses and places. Each must film a ChArUco board."""
     from capture.calibration.board import read_board, typed_board
+    from hanim_live.overwriting import Guard
 
+    guard = Guard(tuple(filter(None, [board_file, *(lenses or [])])), overwrite)
     if board_file and not (squares or square_size):
         board = read_board(board_file)
     elif squares and square_size and not board_file:
@@ -41,12 +45,10 @@ def calibrate(
     if print_board and not (sources or out):
         from hanim_live.calibration.printed_board import write_board
 
-        write_board(board, print_board)
+        write_board(board, print_board, guard)
     elif sources and out and not print_board:
         from hanim_live.calibration.running import calibrate_sources
 
-        if board_file and out.exists() and out.samefile(board_file):
-            raise HanimLiveError(f"{out} describes the board, and is never overwritten. Choose another name.")
-        calibrate_sources(sources, out, board, lenses or [], seconds)
+        calibrate_sources(sources, out, board, lenses or [], seconds, guard)
     else:
         raise HanimLiveError("Give either SOURCE... -o cameras.toml to calibrate, or --print-board board.pdf.")

@@ -17,6 +17,7 @@ from hanim_live.commands.options import (
     Models,
     NoFace,
     NoHands,
+    Overwrite,
     People,
     SaveMap,
     ShowSkeleton,
@@ -40,6 +41,7 @@ def convert(
             "--output", "-o", metavar="OUT", help="A .bvh, .x3d, .glb, .csv, .html or .take file, or a folder."
         ),
     ],
+    overwrite: Overwrite = False,
     out_format: Annotated[
         str | None,
         typer.Option("--format", metavar="SUFFIX", help="What to write into a folder.", show_default="bvh"),
@@ -52,7 +54,7 @@ def convert(
     loa: Annotated[
         int | None, typer.Option(min=0, max=4, metavar="N", help="H-Anim level of articulation.", show_default="2")
     ] = None,
-    fov: Fov = 70.0,
+    fov: Fov = None,
     fps: Annotated[
         float | None,
         typer.Option(min=1, max=1000, metavar="N", help="Frames a second to write.", show_default="the input's"),
@@ -73,39 +75,59 @@ def convert(
     no_hands: NoHands = False,
     no_face: NoFace = False,
     models: Models = None,
-    people: People = 1,
+    people: People = None,
     layout: LayoutFile = None,
     cameras: Cameras = None,
     input_fps: InputFps = None,
 ) -> None:
     """Convert videos, takes, skeleton files and motion files. It also upgrades a figure to X3D 4."""
-    from capture.tracking import Tracking
     from hanim_live.conversion import Conversion
     from hanim_live.export import ExportOptions
+    from hanim_live.progress import progress_bar
+    from hanim_live.sources.guesses import closing_line
     from hanim_live.sources.kinds import Rig
-    from hanim_live.sources.motion_files import ImportOptions
+    from hanim_live.sources.options import SourceOptions
 
     is_for_archive = cluster is not None or _asks_for_folder(out, out_format)
     if cameras and is_for_archive:
         raise HanimLiveError("--cameras makes one motion of all its inputs. Name one output file, with no --cluster.")
-    source = sources[0] if cameras else None if is_for_archive else _only_source(sources)
+    source = Rig(tuple(sources), cameras) if cameras else None if is_for_archive else _only_source(sources)
     conversion = Conversion(
         source=source or "",
-        rig=Rig(tuple(sources), cameras) if cameras else None,
         out=Path(out),
+        reading=SourceOptions(
+            field_of_view_deg=fov,
+            hands=not no_hands,
+            face=not no_face,
+            models=models,
+            people=people,
+            layout=layout,
+            input_fps=input_fps,
+            map_file=map_file,
+            save_map=save_map,
+            animation=animation,
+        ),
+        exporting=ExportOptions(
+            rate_hz=fps,
+            loa=loa,
+            shows_skeleton=skeleton,
+            units=units.lower(),
+            t_pose=t_pose,
+            names=names.lower(),
+            interpolators=interpolators,
+            tolerance_deg=tolerance,
+        ),
         causal=causal,
-        loa=loa,
-        rate_hz=fps,
-        preview=preview,
         avatar=avatar,
-        shows_skeleton=skeleton,
-        tracking=Tracking(fov, not no_hands, not no_face, models, people, layout, input_fps),
-        importing=ImportOptions(map_file, save_map, animation),
-        exporting=ExportOptions(units.lower(), t_pose, names.lower(), interpolators, tolerance),
+        preview=preview,
+        overwrite=overwrite,
     )
     if source is not None:
-        for path in conversion.run():
+        with progress_bar() as report:
+            files, notes = conversion.run(report)
+        for path in files:
             say(f"Wrote {path}")
+        say(closing_line(notes))
     else:
         from hanim_live.archive.batch import convert_archive
 

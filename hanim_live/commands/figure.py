@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hanim_live.commands.options import ShowSkeleton
+from hanim_live.commands.options import Overwrite, ShowSkeleton
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 
@@ -28,11 +28,14 @@ def figure(
     body: Annotated[Body, typer.Option(case_sensitive=False, help="The proportions.")] = Body.AVERAGE,
     segments: Annotated[bool, typer.Option("--segments/--skin", help="Rigid wooden segments, or smooth skin.")] = False,
     skeleton: ShowSkeleton = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Build an H-Anim figure with a face and fingers."""
     from formats.atomic import check_output
+    from formats.x3d import MARK
     from formats.x3d_figure import mannequin_node
     from hanim_live.avatars import save_figure
+    from hanim_live.overwriting import Guard
     from humanoid.mannequin import PHYSIQUES, skeleton_of
 
     if not HEIGHTS_M[0] <= height <= HEIGHTS_M[1]:
@@ -41,5 +44,6 @@ def figure(
         )
     check_output(out, ".x3d")
     joints = skeleton_of(PHYSIQUES[body], loa, height)
-    save_figure(mannequin_node(joints, PHYSIQUES[body], is_rigid=segments), joints, out, shows_skeleton=skeleton)
+    with Guard(overwrite=overwrite).writing(out, MARK):
+        save_figure(mannequin_node(joints, PHYSIQUES[body], is_rigid=segments), joints, out, shows_skeleton=skeleton)
     say(f"Wrote {out}")

@@ -1,5 +1,6 @@
 """The `live`, `demo`, `studio` and `script` commands. They import what they need when run, to keep `--help` quick."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,6 +23,7 @@ from hanim_live.commands.options import (
     NoBrowser,
     NoFace,
     NoHands,
+    Overwrite,
     People,
     Port,
     Takes,
@@ -30,6 +32,8 @@ from hanim_live.commands.options import (
 )
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
+
+_SCRIPT_MARK = re.compile(rb"\A.{0,4}hanim-live, under the MIT licence")
 
 
 class LiveCommand(TyperCommand):
@@ -93,8 +97,8 @@ def live(
     layer: Layers = None,
     vmc_out: VmcOut = None,
     vmc_face: VmcFace = "both",
-    fov: Fov = 70.0,
-    people: People = 1,
+    fov: Fov = None,
+    people: People = None,
     layout: LayoutFile = None,
     cameras: Cameras = None,
     input_fps: InputFps = None,
@@ -105,12 +109,9 @@ def live(
     models: Models = None,
 ) -> None:
     """Drive the figure live, and record takes. The source is a camera, a Kinect, the network or a file."""
-    from capture.tracking import Tracking
     from hanim_live.live.running import run_live
     from hanim_live.sources.kinds import Rig, is_file
-    from hanim_live.sources.motion_files import ImportOptions, motion_in
-    from hanim_live.sources.opening import holds_poses_only
-    from hanim_live.takes.take import Take
+    from hanim_live.sources.options import SourceOptions
 
     source = sources[0] if sources else None
     if sources and sources[1:] and not cameras:
@@ -119,23 +120,20 @@ def live(
         raise HanimLiveError(
             f"{record} could be the source or the take's name. Put the source first: live SOURCE --record [NAME]."
         )
-    importing = ImportOptions(map_file, animation=animation)
-    motion = motion_in(Path(source or "0"), importing, say)
-    if source and holds_poses_only(source):
-        if record is not None:
-            raise HanimLiveError(
-                f"{source} holds finished poses, so there is nothing to record. Copy the file instead."
-            )
-        motion = Take(source).motion()
-    if motion is not None and cameras:
-        raise HanimLiveError(f"{source} is not from a camera. Leave out --cameras.")
-    if motion is not None and layout:
-        raise HanimLiveError(f"{source} is not a table of joints. Leave out --layout.")
-    if motion is not None and record is not None:
-        raise HanimLiveError(f"{source} is a motion already. To make it a take, run: convert IN -o NAME.take")
+    options = SourceOptions(
+        field_of_view_deg=fov,
+        hands=not no_hands,
+        face=not no_face,
+        models=models,
+        people=people,
+        layout=layout,
+        input_fps=input_fps,
+        map_file=map_file,
+        animation=animation,
+    )
     run_live(
         Rig(tuple(sources or ()), cameras) if cameras else "0" if source is None else source,
-        motion=motion,
+        options,
         loop=loop,
         port=port,
         browse=not no_browser,
@@ -146,7 +144,6 @@ def live(
         layers=layer or (),
         vmc_out=vmc_out,
         vmc_face=vmc_face,
-        tracking=Tracking(fov, not no_hands, not no_face, models, people, layout, input_fps),
     )
 
 
@@ -155,29 +152,31 @@ def studio(
     port: Port = DEFAULT_PORT,
     no_browser: NoBrowser = False,
     avatar: Avatar = None,
-    fov: Fov = 70.0,
-    people: People = 1,
+    fov: Fov = None,
+    people: People = None,
     no_hands: NoHands = False,
     no_face: NoFace = False,
     models: Models = None,
 ) -> None:
     """Review, edit, import and export takes in the browser. Needs no camera."""
-    from capture.tracking import Tracking
+    from hanim_live.sources.options import SourceOptions
     from hanim_live.studio.running import run_studio
 
-    tracking = Tracking(fov, not no_hands, not no_face, models, people)
-    run_studio(takes=takes, port=port, browse=not no_browser, avatar=avatar, tracking=tracking)
+    options = SourceOptions(field_of_view_deg=fov, hands=not no_hands, face=not no_face, models=models, people=people)
+    run_studio(takes=takes, port=port, browse=not no_browser, avatar=avatar, options=options)
 
 
 def script(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="Where to save it.")] = Path(
         "hanim-live.js"
     ),
+    overwrite: Overwrite = False,
 ) -> None:
     """Save the script for X3DOM pages that have no server. It adds H-Anim nodes, skin and HAnimMotion playback."""
     from formats.atomic import atomic_write
+    from hanim_live.overwriting import Guard
     from stream.script import embedding_script
 
-    with atomic_write(output) as temporary:
+    with Guard(overwrite=overwrite).writing(output, _SCRIPT_MARK), atomic_write(output) as temporary:
         temporary.write_bytes(embedding_script(is_served=False))
     say(f"Wrote {output}")

@@ -21,7 +21,13 @@ AllowOrigin = Annotated[
     ),
 ]
 Fov = Annotated[
-    float, typer.Option(min=1, max=179, metavar="DEG", help="The camera's field of view along its long side.")
+    float | None,
+    typer.Option(
+        min=1, max=179, metavar="DEG", help="The camera's field of view along its long side.", show_default="70"
+    ),
+]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace files that are not our own exports; never an input or a take.")
 ]
 Layers = Annotated[
     list[str] | None,
@@ -39,7 +45,9 @@ NoFace = Annotated[bool, typer.Option("--no-face", help="Leave out the face. Not
 Models = Annotated[
     Path | None, typer.Option(metavar="DIR", help="A folder with face_landmarker.task, in place of its download.")
 ]
-People = Annotated[int, typer.Option(min=1, max=6, metavar="N", help="Follow up to N people, each with a figure.")]
+People = Annotated[
+    int | None, typer.Option(min=1, max=6, metavar="N", help="Follow up to N people, each with a figure.")
+]
 LayoutFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="How a table of joints is laid out: a TOML file or a built-in name.")
 ]

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hanim_live.bundles import bundled
-from hanim_live.export import WRITERS
+from hanim_live.export import FORMATS
 from humanoid.errors import HanimLiveError
 from stream.figures import Figures, ServedFigure
 
@@ -23,7 +23,7 @@ class Downloads:
         """None unless `file_name` is the name of one of `takes` with the suffix of a format."""
         name, suffix = os.path.splitext(file_name)
         take = next((take for take in takes if take.stem == name), None)
-        if take is None or suffix not in WRITERS:
+        if take is None or suffix not in FORMATS:
             return None
         figure = self._figures.current
         async with self._one_at_a_time:

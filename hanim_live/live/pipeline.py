@@ -13,7 +13,7 @@ from capture.video.camera_list import list_cameras
 from hanim_live.live.layers import LiveLayers
 from hanim_live.live.recorder import Recorder
 from hanim_live.people.group_solver import GroupSolver
-from hanim_live.sources.opening import LiveSource
+from hanim_live.sources.live_source import LiveSource
 from hanim_live.sources.pose_frames import PoseFrame, as_points
 from humanoid.errors import HanimLiveError
 from humanoid.pose import Pose
@@ -105,14 +105,15 @@ class Pipeline:
         self._state = State.ENDED
         self._report()
 
-    def replay(self, poses: Iterable[Pose]) -> None:
-        """Show finished poses, which leave nothing to solve or record. Returns when they end."""
+    def replay(self, frames: Iterable[dict[int, Pose]]) -> None:
+        """Show finished poses, by place, which leave nothing to solve or record. Returns when they end."""
         self._state, self._notes = State.TRACKING, ("A finished motion is playing, so there is nothing to record.",)
-        for pose in poses:
+        for poses in frames:
             while not self._server.commands.empty():
                 if not isinstance(command := self._server.commands.get(), StartRecording | SetCamera):
                     self._obey(command)
-            self._advance({0: pose})
+            self._company.on_stage = list(poses)
+            self._advance(poses)
             self._report()
         self._state = State.ENDED
         self._report()

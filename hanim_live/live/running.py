@@ -2,26 +2,25 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
-from dataclasses import replace
 from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from capture.tracking import EVERYTHING, Tracking
 from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.live.downloads import Downloads
 from hanim_live.live.layers import LiveLayers, parse_layers
 from hanim_live.live.pipeline import Pipeline
 from hanim_live.live.recorder import Recorder
 from hanim_live.serving import open_browser, quit_on_signals
-from hanim_live.sources.files import people_recorded
-from hanim_live.sources.kinds import KINECTS, Rig, is_file
-from hanim_live.sources.opening import LiveSource, open_live
+from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.kinds import KINECTS, Rig, has_end, is_file
+from hanim_live.sources.live_source import LiveSource, open_live
+from hanim_live.sources.opening import open_recording
+from hanim_live.sources.options import USUAL, SourceOptions
 from hanim_live.sources.playback import paced
 from hanim_live.studio.relay import Studio
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
-from humanoid.motion import Motion
 from retarget.live import is_compiled
 from retarget.transfer import Transfer
 from stream.access import AccessPolicy
@@ -33,6 +32,7 @@ from stream.vmc import Shapes, VmcSender
 
 def run_live(
     source: str | Rig,
+    options: SourceOptions = USUAL,
     *,
     loop: bool,
     port: int,
@@ -41,26 +41,26 @@ def run_live(
     origins: Iterable[str],
     avatar: Path | None = None,
     record: str | None = None,
-    tracking: Tracking = EVERYTHING,
-    motion: Motion | None = None,
     layers: Iterable[str] = (),
     vmc_out: str | None = None,
     vmc_face: Shapes = "both",
 ) -> None:
-    """Runs until interrupted. `record` names a take to begin at once; an empty name stands for the date.
-
-    `motion` is the content of `source`, if that is a motion file or a take with no observations.
-    """
+    """Runs until interrupted. `record` names a take to begin at once; an empty name stands for the date."""
     quit_on_signals()
+    recording = open_recording(source, options, Guesses(say)) if has_end(source) else None
+    finished = recording if recording and recording.is_finished else None
+    if finished and record is not None:
+        raise HanimLiveError(
+            f"{source} is a finished motion, so there is nothing to record. To make a take of it, run: "
+            "convert IN -o NAME.take"
+        )
     layered = LiveLayers(parse_layers(layers))
     figures = Figures(built_in_figure(), lambda skeleton: Transfer(skeleton).step)
     if avatar is not None:
         figures.switch(figure_in_file(avatar, say))
     recorder, downloads = Recorder(takes, say), Downloads(figures)
     routes = Routes(figures, lambda name: downloads.export(name, [take.path for take in recorder.saved]))
-    studio = Studio(takes, figures, tracking, recorder.writing).serve
-    if tracking.people == 1 and not isinstance(source, Rig) and is_file(source):
-        tracking = replace(tracking, people=max(people_recorded(Path(source)), 1))
+    studio = Studio(takes, figures, options, recorder.writing).serve
 
     with suppress(KeyboardInterrupt), ExitStack() as running:
         # The port comes first: a second hanim-live should hear of that, not of the camera that the first one holds.
@@ -70,10 +70,12 @@ def run_live(
         vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, say)))
         pipeline = Pipeline(server, recorder, _label(source), say, layered, vmc.send if vmc else None)
         frames = None
-        if motion is None:
-            frames = running.enter_context(open_live(source, loop=loop, tracking=tracking, say=say))
+        if finished is None:
+            if isinstance(source, Rig) and recording:
+                say("Reading the recordings before they play.")
+            frames = running.enter_context(open_live(recording or source, options, loop=loop, say=say))
             _refuse_echo(frames, vmc)
-        if vmc and tracking.people > 1:
+        if vmc and (recording.people if recording else options.tracking.people) > 1:
             say("VMC carries one figure, so --vmc-out sends person 1 only.")
         running.callback(recorder.stop)
         if record is not None:
@@ -83,12 +85,13 @@ def run_live(
         if not is_compiled(hands_and_face=True):
             say("Compiling the solver for this computer. This happens once and takes about half a minute.")
         pipeline.warm_up()
+        motions = finished.motions() if finished else {}
         print(server.url, flush=True)
         say("The figure is live at that address. Ctrl-C quits.")
         if frames is not None:
             pipeline.play(frames)
-        elif motion is not None:
-            pipeline.replay(paced(motion, loop=loop))
+        else:
+            pipeline.replay(paced(motions, loop=loop))
         if browse or record is None:
             say("The file has ended; --loop would repeat it. Ctrl-C quits.")
             pipeline.idle()

@@ -1,60 +1,56 @@
-"""Motion files from other tools, for the commands: whether a file is taken as one, and its joint map."""
+"""A motion file from another tool, and its joint map."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from formats.figure import is_figure
-from formats.motions import UnknownSkeletonError, is_motion, read_mapping, read_motion, write_mapping
+from capture.files.reading import Cue, OnProgress
+from formats.motions import UnknownSkeletonError, read_mapping, read_motion, write_mapping
+from formats.take_edits import write_motion_take
+from hanim_live.overwriting import Guard
+from hanim_live.progress import Report, no_report
+from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.options import SourceOptions
+from hanim_live.sources.recording import Measured, Motions, Recording, measured_in
 from humanoid.errors import HanimLiveError
-from humanoid.motion import Motion
+from humanoid.leaving_out import motion_without
 
-_MOTION_SUFFIXES = ".bvh", ".amc", ".asf", ".gltf", ".glb", ".fbx"
-
-
-@dataclass(frozen=True)
-class ImportOptions:
-    map_file: Path | None = None
-    save_map: Path | None = None
-    animation: str | None = None
+SaveMap = Callable[[dict[str, str]], None]  # Hears each of a file's names with its H-Anim name, or with "".
 
 
-def motion_in(
-    source: Path, options: ImportOptions, say: Callable[[str], None], *, prefers_figure: bool = False
-) -> Motion | None:
-    """The motion of a motion file, or None for any other file. `say` hears what had to be guessed.
+class MotionFile(Recording):
+    has_observations, is_finished = False, True
 
-    An animated H-Anim figure is both a figure and a motion: with `prefers_figure` and no option, it gives None.
-    """
-    has_options = options != ImportOptions()
-    if prefers_figure and not has_options and is_figure(source.name):
-        return None
-    # A damaged file gets its own reader's message, not the video reader's.
-    if not (is_motion(source) or source.suffix.lower() in _MOTION_SUFFIXES):
-        if has_options:
-            raise HanimLiveError(f"{source} is not a motion file. Leave out --map, --save-map and --animation.")
-        return None
-    mapping = read_mapping(options.map_file) if options.map_file else None
-    try:
-        imported = read_motion(source, mapping, animation=options.animation)
-    except UnknownSkeletonError as error:
-        _save_map(dict.fromkeys(error.joints, ""), options, say)
-        raise
-    for note in imported.notes:
-        say(f"{source.name}: {note}")
-    _save_map(imported.whole_mapping, options, say)
-    return imported.motion
-
-
-def _save_map(mapping: dict[str, str], options: ImportOptions, say: Callable[[str], None]) -> None:
-    if (path := options.save_map) is None:
-        return
-    if path.exists() and not (options.map_file and path.samefile(options.map_file)):
+    def __init__(
+        self, path: Path, options: SourceOptions, guesses: Guesses, mapping: Mapping[str, str] | None, save_map: SaveMap
+    ) -> None:
+        """`mapping` stands in for the map file of the options."""
+        super().__init__(str(path), [path], options, guesses)
+        mapping = read_mapping(options.map_file) if options.map_file else mapping
         try:
-            is_same = read_mapping(path) == mapping
-        except HanimLiveError:
-            is_same = False
-        if not is_same:
-            raise HanimLiveError(f"{path} exists and may hold your edits. Choose another name, or give it as --map.")
-    write_mapping(mapping, path)
-    say(f"Wrote {path}")
+            imported = read_motion(path, mapping, animation=options.animation)
+        except UnknownSkeletonError as error:
+            save_map(dict.fromkeys(error.joints, ""))
+            raise
+        save_map(imported.whole_mapping)
+        guesses.add(*imported.notes)
+        self._motions = {1: motion_without(imported.motion, hands=not options.hands, face=not options.face)}
+
+    def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
+        raise HanimLiveError(f"{self.name} holds finished poses, not observed points. Read them with read_motion.")
+
+    def motions(self, report: Report = no_report, *, causal: bool = False) -> Motions:
+        return dict(self._motions)
+
+    def write_take(self, path: Path, report: Report = no_report) -> Measured:
+        write_motion_take(list(self._motions.values()), path, self.guesses.notes)
+        return measured_in(self._motions)
+
+
+def save_map_file(mapping: dict[str, str], path: Path, guard: Guard) -> None:
+    """A file that says the same already is left as it is, with its comments."""
+    with suppress(HanimLiveError):
+        if read_mapping(path) == mapping:
+            return
+    with guard.writing(path):
+        write_mapping(mapping, path)

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, count
 
@@ -59,15 +59,23 @@ def _when_due(cues: Iterator[Cue], closed: threading.Event) -> Iterator[tuple[fl
         seen_at_s = time.perf_counter()
 
 
-def paced(motion: Motion, *, loop: bool) -> Iterator[Pose]:
-    """Each pose when it is due. Frames that are overdue, or come faster than a screen shows them, are passed over."""
+def paced(motions: Mapping[int, Motion], *, loop: bool) -> Iterator[dict[int, Pose]]:
+    """Everybody's pose, by place, when it is due. A person whose motion ends early holds its last pose.
+
+    Frames that are overdue, or come faster than a screen shows them, are passed over.
+    """
+    motion = max(motions.values(), key=len)
     times_s, began_s = motion.times_s - motion.times_s[0], time.perf_counter()
     lap_s = float(times_s[-1]) + (float(times_s[1]) if len(motion) > 1 else 1 / _SHOWN_RATE_HZ)
     for lap in count() if loop else (0,):
         frame, lap_began_s = 0, began_s + lap * lap_s
         while True:
             time.sleep(max(lap_began_s + times_s[frame] - time.perf_counter(), 0.0))
-            yield replace(motion.pose(frame), time_s=lap * lap_s + float(times_s[frame]))
+            time_s = lap * lap_s + float(times_s[frame])
+            yield {
+                person - 1: replace(own.pose(min(frame, len(own) - 1)), time_s=time_s)
+                for person, own in motions.items()
+            }
             if frame == len(motion) - 1:
                 break
             next_s = max(times_s[frame] + 0.9 / _SHOWN_RATE_HZ, time.perf_counter() - lap_began_s)

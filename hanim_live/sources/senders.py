@@ -23,7 +23,7 @@ from capture.pace import RateMeter
 from capture.people.places import Cast
 from capture.tracking import Tracking
 from hanim_live.sources.pose_frames import PoseFrame
-from humanoid.joints import JOINTS, ancestors
+from humanoid.leaving_out import FINGER_JOINTS
 
 POLL_S = 0.25
 LOST_AFTER_S = 1.0
@@ -32,7 +32,6 @@ SAYING_INTERVAL_S = 10.0
 
 _LABELS = {"ws": "Websocket", "osc": "OSC", "vmc": "VMC", "mocopi": "mocopi"}
 _LABELS |= {"kinect-v2": "Kinect v2", "azure-kinect": "Azure Kinect"}
-_FINGERS = {name for name in JOINTS if any(above.endswith("radiocarpal") for above in ancestors(name))}
 
 
 class Feed:
@@ -77,7 +76,7 @@ class Feed:
         return Frame(first, None, at_s, self._meter.count({"body": 1}, sent.time_s), others=tuple(others))
 
     def _posed(self, sent: Bones, at_s: float) -> PoseFrame:
-        body = {name: bone for name, bone in sent.by_joint.items() if name not in _FINGERS}
+        body = {name: bone for name, bone in sent.by_joint.items() if name not in FINGER_JOINTS}
         sent = sent._replace(
             by_joint=sent.by_joint if self._tracking.hands else body,
             expressions=sent.expressions if self._tracking.face else None,

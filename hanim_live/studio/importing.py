@@ -1,17 +1,16 @@
 """Receives files from the page into a scratch folder, and makes a take of the last: a video, a motion or a take."""
 
-import shutil
-from collections.abc import Callable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
-from capture.tracking import Tracking
-from formats.take import file_stem, is_take_file, write_take
+from formats.take import file_stem
+from hanim_live.sources.guesses import Guesses, made_up_frames
+from hanim_live.sources.kinds import suited_to
+from hanim_live.sources.opening import open_recording
+from hanim_live.sources.options import SourceOptions
 from hanim_live.studio.views import summary_of
-from hanim_live.takes.take import Take, create_take
 from humanoid.errors import HanimLiveError
 from humanoid.joints import JOINT_NAMES
-from humanoid.observation import Observation
 
 MAX_BYTES = 4 << 30
 MAX_FILES = 100
@@ -63,35 +62,21 @@ class Importer:
         joints = {"joints": list(whole.items()), "targets": list(JOINT_NAMES)}
         return {**joints, "summary": summary, "notes": notes, "file": saved.read_text(encoding="utf-8")}
 
-    def write_take(self, out: Path, mapping: Mapping[str, str] | None, tracking: Tracking) -> tuple[str, list[str]]:
-        """Gives a name for the take, and what the user should hear."""
-        from formats.motions import is_motion, read_motion
+    def write_take(self, out: Path, mapping: Mapping[str, str] | None, options: SourceOptions) -> tuple[str, list[str]]:
+        """Gives a name for the take, and what was guessed or left out."""
+        path, guesses, shown = self._whole_file(), Guesses(), ("", -1)
 
-        path, notes = self._whole_file(), list[str]()
-        if is_take_file(path):
-            Take(shutil.copyfile(path, out))  # Refuses a damaged one.
-        elif is_motion(path):
-            create_take(out, read_motion(path, mapping).motion)
-        else:
-            from hanim_live.people.group_solver import GroupSolver
+        def report(stage: str, share: float | None) -> None:
+            nonlocal shown
+            if share is not None and shown != (now := (stage, int(100 * share))):
+                shown = now
+                self._report("Tracking", share)
 
-            write_take(chain.from_iterable(map(GroupSolver().step, self._tracked(path, tracking, notes.append))), out)
-        return path.stem, notes
+        recording = open_recording(path, suited_to(path, options), guesses, mapping=mapping)
+        measured = recording.write_take(out, report)
+        return path.stem, [*made_up_frames(measured), *guesses.notes]
 
     def _whole_file(self) -> Path:
         if not self._files or self._missing_bytes:
             raise HanimLiveError("No whole file has been sent. Drop it again.")
         return self._files[-1]
-
-    def _tracked(self, path: Path, tracking: Tracking, say: Callable[[str], None]) -> Iterator[tuple[Observation, ...]]:
-        from hanim_live.sources.files import read_everyone, with_somebody
-
-        percent = -1
-
-        def on_progress(share: float) -> None:
-            nonlocal percent
-            if int(100 * share) != percent:
-                percent = int(100 * share)
-                self._report("Tracking", share)
-
-        return with_somebody(read_everyone(path, tracking, say, on_progress), path)

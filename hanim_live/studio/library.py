@@ -13,8 +13,8 @@ import msgspec
 from formats.atomic import atomic_write
 from formats.file_names import folded
 from formats.take import SUFFIX, created_at, file_stem, read_poses
+from hanim_live.cache import cache_folder
 from hanim_live.studio.views import Summary, summary_of
-from hanim_live.takes.solved import cache_folder
 from hanim_live.takes.take import Take, is_finished_motion
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
-from capture.tracking import EVERYTHING, Tracking
+from hanim_live.sources.options import USUAL, SourceOptions
 from humanoid.edits.kinds import Key
 from humanoid.errors import HanimLiveError
 from stream.figures import ServedFigure
@@ -19,7 +19,7 @@ class Surroundings(NamedTuple):
     figure: ServedFigure | None = None  # None stands for our mannequin.
     is_live: bool = False
     recording: Path | None = None
-    tracking: Tracking = EVERYTHING  # For imported videos.
+    options: SourceOptions = USUAL  # For imported files.
 
 
 class _Request(msgspec.Struct, tag=str.lower, frozen=True):

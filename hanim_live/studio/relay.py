@@ -13,7 +13,7 @@ from typing import Any
 
 from websockets.asyncio.server import ServerConnection
 
-from capture.tracking import Tracking
+from hanim_live.sources.options import SourceOptions
 from hanim_live.studio.messages import Surroundings, answer
 from stream.figures import Figures
 
@@ -65,9 +65,9 @@ class Studio:
     """`recording` gives the take being written. Without it there is no sensor, and a worker is kept ready."""
 
     def __init__(
-        self, folder: Path, figures: Figures, tracking: Tracking, recording: Callable[[], Path | None] | None = None
+        self, folder: Path, figures: Figures, options: SourceOptions, recording: Callable[[], Path | None] | None = None
     ) -> None:
-        self._folder, self._figures, self._tracking, self._recording = folder.resolve(), figures, tracking, recording
+        self._folder, self._figures, self._options, self._recording = folder.resolve(), figures, options, recording
         self._spares = [] if recording else [_Worker(self._folder)]
         self._sockets = 0
 
@@ -97,7 +97,7 @@ class Studio:
         async for message in connection:
             figure = None if self._figures.current is self._figures.built_in else self._figures.current
             recording = self._recording() if self._recording else None
-            now = Surroundings(Path(worker.scratch.name), figure, bool(self._recording), recording, self._tracking)
+            now = Surroundings(Path(worker.scratch.name), figure, bool(self._recording), recording, self._options)
             if now != told:
                 await worker.send(told := now)
             await worker.send(message)

@@ -4,9 +4,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from capture.tracking import Tracking
 from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.serving import open_browser, quit_on_signals
+from hanim_live.sources.options import SourceOptions
 from hanim_live.studio.relay import Studio
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
@@ -16,7 +16,7 @@ from stream.routes import Routes
 from stream.server import Server
 
 
-def run_studio(*, takes: Path, port: int, browse: bool, avatar: Path | None, tracking: Tracking) -> None:
+def run_studio(*, takes: Path, port: int, browse: bool, avatar: Path | None, options: SourceOptions) -> None:
     """Runs until interrupted."""
     quit_on_signals()
     if takes.exists() and not takes.is_dir():
@@ -25,7 +25,7 @@ def run_studio(*, takes: Path, port: int, browse: bool, avatar: Path | None, tra
         figures = Figures(built_in_figure(), lambda _: lambda pose: pose)  # No pose is streamed, so none is fitted.
         if avatar is not None:
             figures.switch(figure_in_file(avatar, say))
-        routes, studio = Routes(figures, _no_download, home="/studio.html"), Studio(takes, figures, tracking)
+        routes, studio = Routes(figures, _no_download, home="/studio.html"), Studio(takes, figures, options)
         with Server(figures, uploaded_figure, routes, AccessPolicy(), port=port, studio=studio.serve) as server:
             if browse:
                 open_browser(server.url)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 import numpy as np
@@ -10,14 +11,16 @@ from formats.figure import parse_figure
 from formats.take import SUFFIX
 from formats.take_edits import read_edits
 from hanim_live.bundles import bundled
-from hanim_live.export import ExportOptions, files_for, write_motion
+from hanim_live.export import ExportOptions, export
+from hanim_live.overwriting import Guard
 from hanim_live.studio import messages
 from hanim_live.studio.importing import Importer
 from hanim_live.studio.library import Library, draft_motion, summarise
 from hanim_live.studio.messages import Surroundings, answer
 from hanim_live.studio.views import Model
+from hanim_live.takes.edited import edits_of
 from hanim_live.takes.solved import is_solved
-from hanim_live.takes.take import Take, edits_of, is_finished_motion
+from hanim_live.takes.take import Take, is_finished_motion
 from hanim_live.terminal import explained
 from humanoid.behaviours import BEHAVIOURS
 from humanoid.edits.applying import key_times_s
@@ -103,7 +106,7 @@ class Session:
                 return answer("done", **self._importer.describe(mapping))
             case messages.Import(mapping):
                 made.unlink(missing_ok=True)
-                name, notes = self._importer.write_take(made, mapping, self.surroundings.tracking)
+                name, notes = self._importer.write_take(made, mapping, self.surroundings.options)
                 return answer("done", name=library.add(made, name), notes=notes)
         return self._shown(self._take(name), request.person)
 
@@ -161,16 +164,18 @@ class Session:
     def _exported(self, asked: messages.Export) -> tuple[str, bytes]:
         take, served = self._take(asked.name), self.surroundings.figure
         figure = parse_figure(served.x3d, "figure.x3d", served.textures.get) if served else None
-        options = ExportOptions(asked.units, asked.t_pose, asked.names, asked.interpolators, asked.tolerance_deg)
-        out = self.surroundings.scratch / f"{take.path.stem}.{asked.format}"
-        for person, file in enumerate(files := files_for(out, take.people), 1):
-            motion = take.motion(person)
-            if figure:
-                from retarget.transfer import Transfer
-
-                motion = Transfer(figure.skeleton).apply(motion)
-            write_motion(motion, file, asked.rate_hz, figure=figure, options=options)
-        return bundled(out.name, files)
+        options = ExportOptions(
+            rate_hz=asked.rate_hz,
+            units=asked.units,
+            t_pose=asked.t_pose,
+            names=asked.names,
+            interpolators=asked.interpolators,
+            tolerance_deg=asked.tolerance_deg,
+        )
+        with TemporaryDirectory(dir=self.surroundings.scratch) as folder:
+            out = Path(folder, f"{take.path.stem}.{asked.format}")
+            files = export(take.to_export(), out, options, Guard(), figure=figure, is_numbered=take.people > 1)
+            return bundled(out.name, files)
 
     def _report(self, stage: str, share: float | None) -> None:
         self._tell(answer("progress", stage=stage, share=share))

@@ -1,68 +1,43 @@
 """A take's solved motions, kept in the user's cache folder so that it opens at once the next time."""
 
 import contextlib
-import os
-from collections.abc import Iterator
-from dataclasses import replace
+import hashlib
+from collections.abc import Callable
 from pathlib import Path
 
-import platformdirs
-
-from capture.tracking import Tracking
 from formats.atomic import atomic_write
 from formats.motion_archive import pack_motion, unpack_motion
-from formats.take import people_in, read_observations
-from formats.take_edits import recording_id
-from hanim_live.people.shared_space import shifts_m
-from hanim_live.sources.files import read_everyone
+from formats.take_edits import people_count, recording_id
+from hanim_live.cache import cache_folder
 from humanoid.motion import Motion
-from humanoid.observation import Observation
+from retarget.version import SOLVER_VERSION
 
 MAX_CACHE_BYTES = 1 << 30
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("HANIM_LIVE_CACHE") or platformdirs.user_cache_path("hanim-live"))
-
-
-def _cache_path(take: Path, person: int) -> Path:
-    from retarget.version import SOLVER_VERSION
-
-    return cache_folder() / "solved" / f"{recording_id(take)[:24]}-{person}-{SOLVER_VERSION}.npz"
-
-
 def is_solved(take: Path) -> bool:
-    return _cache_path(take, 1).is_file()
+    return _cache_path(take, 1, "").is_file()
 
 
-def solved_motion(take: Path, person: int) -> Motion:
-    """`person` is counted from 1. Everybody is solved at once, since they share their frames and their space."""
+def solved_motions(take: Path, solve: Callable[[], dict[int, Motion]], recipe: object) -> dict[int, Motion]:
+    """By person, counted from 1. `recipe` stands for the options that `solve` depends on."""
+    paths = {person: _cache_path(take, person, recipe) for person in range(1, people_count(take) + 1)}
     with contextlib.suppress(OSError, ValueError):
-        return unpack_motion(_cache_path(take, person).read_bytes())
-    everyone = [pack_motion(motion, is_compressed=False) for motion in _solved(take)]
+        return {person: unpack_motion(path.read_bytes()) for person, path in paths.items()}
+    everyone = {person: pack_motion(motion, is_compressed=False) for person, motion in solve().items()}
     with contextlib.suppress(OSError):  # Without a cache it is only slower.
-        for number, packed in enumerate(everyone, 1):
-            path = _cache_path(take, number)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with atomic_write(path) as temporary:
+        paths[1].parent.mkdir(parents=True, exist_ok=True)
+        for person, packed in everyone.items():
+            with atomic_write(paths[person]) as temporary:
                 temporary.write_bytes(packed)
-        _forget_oldest(path.parent)
-    return unpack_motion(everyone[person - 1])
+        _forget_oldest(paths[1].parent)
+    # Unpacked, they are the same to the last bit whether or not they were in the cache.
+    return {person: unpack_motion(packed) for person, packed in everyone.items()}
 
 
-def _solved(take: Path) -> Iterator[Motion]:
-    from retarget.whole_take import on_figure, solve_performance
-
-    people = len(people_in(take))
-
-    def track(place: int) -> Iterator[Observation]:
-        return (everyone[place] for everyone in read_everyone(take, Tracking(people=people), lambda _: None))
-
-    tracks = map(track, range(people)) if people > 1 else [read_observations(take)]
-    solutions = [solve_performance(observations) for observations in tracks]
-    for shift_m in shifts_m(solutions):
-        motion = on_figure(solutions.pop(0).motion, None)
-        yield replace(motion, translations_m=motion.translations_m + shift_m)
+def _cache_path(take: Path, person: int, recipe: object) -> Path:
+    key = hashlib.sha256(repr((recording_id(take), SOLVER_VERSION, recipe)).encode()).hexdigest()
+    return cache_folder() / "solved" / f"{key[:32]}-{person}.npz"
 
 
 def _forget_oldest(folder: Path) -> None:

@@ -9,19 +9,23 @@ import msgspec
 
 from formats import take as take_file
 from formats import take_edits
-from formats.atomic import atomic_write
+from formats.atomic import check_output
 from formats.motion_archive import pack_motion, unpack_motion
 from formats.take_edits import StoredEdit
-from hanim_live.export import files_for
-from hanim_live.motions import Names, Units, write_motion
-from hanim_live.takes.solved import solved_motion
+from hanim_live.export import ExportOptions
+from hanim_live.motions import Names, Units, write_motions
+from hanim_live.overwriting import Guard, origin_of
+from hanim_live.sources.guesses import Guesses, made_up_frames
+from hanim_live.sources.opening import open_recording
+from hanim_live.sources.options import USUAL
+from hanim_live.sources.take_files import TakeFile
+from hanim_live.takes.edited import EditedMotions
+from hanim_live.terminal import warn
 from humanoid.behaviours import BEHAVIOURS, behaviour
-from humanoid.edits import Edit, apply_edits, edit_from
+from humanoid.edits import edit_from
 from humanoid.edits.kinds import LONGEST_S, Join, Layer
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
-from humanoid.sampling import evenly_sampled
-from humanoid.skeleton import Skeleton
 
 StrPath = str | PathLike[str]
 
@@ -34,18 +38,19 @@ class Take:
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)
-        self._bases: dict[int, Motion] = {}  # By person, like the results.
-        self._sources: dict[str, Motion] = {}
-        self._results: dict[int, tuple[list[Edit], Motion]] = {}
-        take_edits.read_edits(self.path)  # Refuses what is not a take.
-        self.people = max(len(take_file.people_in(self.path)), 1)
+        recording = TakeFile(self.path, USUAL, Guesses())
+        self.people, self._guessed = recording.people, recording.guesses.notes
+        self._edited = EditedMotions(self.path, self._unedited)
 
     @classmethod
     def create(cls, path: StrPath, source: StrPath = "stand", duration_s: float | None = None) -> Self:
-        """A new take that starts from a behaviour (stand, walk, run or wave) or from another take or a motion file."""
+        """A new take that starts from a behaviour (stand, walk, run or wave) or from any file that `convert` reads."""
         if duration_s is not None and not 0 < duration_s <= LONGEST_S:
             raise HanimLiveError(f"A take cannot last {duration_s:g} s. Give more than 0 and at most {LONGEST_S:g}.")
-        create_take(Path(path), _motion_of(source, duration_s))
+        check_output(Path(path), take_file.SUFFIX)
+        with Guard().writing(Path(path)):
+            guesses = Guesses(warn)
+            take_edits.write_motion_take(_motions_of(source, duration_s, guesses), Path(path), guesses.notes)
         return cls(path)
 
     @property
@@ -53,13 +58,18 @@ class Take:
         """Those in force, oldest first, each as its `kind` and the fields that `edit` takes."""
         return [stored.fields() for stored in take_edits.read_edits(self.path)]
 
+    @property
+    def notes(self) -> list[str]:
+        """What was guessed or left out, a sentence each. This solves the take."""
+        measured = {person: self.motion(person).measured for person in self._chosen(None)}
+        return [*made_up_frames(measured), *self._guessed]
+
     def motion(self, person: int | None = None) -> Motion:
         """The solved and edited motion, evenly sampled from 0 s. Treat it as immutable. Of several people, name one."""
         if person is None and self.people > 1:
             raise HanimLiveError(f"{self.path} holds {self.people} people. Name one, as in motion(person=1).")
         (person,) = self._chosen(person)
-        self._results[person] = self._edited(person, take_edits.read_edits(self.path))
-        return self._results[person][1]
+        return self._edited.motion(person, take_edits.read_edits(self.path))
 
     def edit(self, kind: str, *, person: int | None = None, **fields: Any) -> None:
         """Add an edit, such as `edit("trim", start_s=1, end_s=3)`. One that cannot be applied is not stored.
@@ -72,14 +82,19 @@ class Take:
         edit, brought_in = edit_from({"kind": kind, **fields}), {}
         if isinstance(edit, Join | Layer) and edit.source not in BEHAVIOURS:
             # A copy goes into the take, which then outlives the other file.
-            packed = pack_motion(_motion_of(edit.source), is_compressed=False)
+            source, *others = _motions_of(edit.source, None, Guesses(warn))
+            if others:
+                raise HanimLiveError(
+                    f"{edit.source} holds {1 + len(others)} people. Export it as BVH, and use one person's file."
+                )
+            packed = pack_motion(source, is_compressed=False)
             name = f"{Path(edit.source).name}#{hashlib.sha256(packed).hexdigest()[:8]}"
-            brought_in[name] = self._sources[name] = unpack_motion(packed)
+            brought_in[name] = self._edited.brought_in[name] = unpack_motion(packed)
             edit = msgspec.structs.replace(edit, source=name)
         edits = [*take_edits.read_edits(self.path), StoredEdit(edit, person)]
-        results = {one: self._edited(one, edits) for one in people}
+        for one in people:
+            self._edited.motion(one, edits)
         take_edits.add_edit(self.path, edits[-1], brought_in)
-        self._results |= results
 
     def undo(self) -> bool:
         """False if there is nothing to undo."""
@@ -100,23 +115,29 @@ class Take:
         names: Names = "hanim",
         interpolators: bool = False,
         tolerance_deg: float = 0.25,
+        overwrite: bool = False,
     ) -> list[Path]:
         """As `write_motion`. Gives the files: `path`, or for several people, `path` with -1, -2, … after its stem."""
+        options = ExportOptions(
+            rate_hz=fps,
+            units=units,
+            t_pose=t_pose,
+            names=names,
+            interpolators=interpolators,
+            tolerance_deg=tolerance_deg,
+        )
+        guard = Guard((self.path,), overwrite, origin_of(self.path))
+        return write_motions(self.to_export(person), path, options, avatar, guard)
+
+    def to_export(self, person: int | None = None) -> dict[int, Motion]:
+        """By person, as `convert` has them: frames stay as they came until an edit needs them even."""
         people = self._chosen(person)
-        files = files_for(Path(path), len(people))
-        for one, file in zip(people, files, strict=True):
-            write_motion(
-                self.motion(one),
-                file,
-                fps=fps,
-                avatar=avatar,
-                units=units,
-                t_pose=t_pose,
-                names=names,
-                interpolators=interpolators,
-                tolerance_deg=tolerance_deg,
-            )
-        return files
+        if take_edits.read_edits(self.path):
+            return {one: self.motion(one) for one in people}
+        return {one: motion for one, motion in self._unedited().items() if one in people}
+
+    def _unedited(self) -> dict[int, Motion]:
+        return TakeFile(self.path, USUAL, Guesses()).unedited()
 
     def _chosen(self, person: int | None) -> list[int]:
         everybody = list(range(1, self.people + 1))
@@ -124,56 +145,19 @@ class Take:
             raise HanimLiveError(f"{self.path} has no person {person!r}. Give {' or '.join(map(str, everybody))}.")
         return everybody if person is None else [person]
 
-    def _edited(self, person: int, stored: list[StoredEdit]) -> tuple[list[Edit], Motion]:
-        edits = edits_of(person, stored)
-        if (result := self._results.get(person)) and result[0] == edits[: len(result[0])]:
-            return edits, apply_edits(result[1], edits, self._source, len(result[0]))
-        if person not in self._bases:
-            self._bases[person] = evenly_sampled(take_edits.read_base(self.path) or solved_motion(self.path, person))
-        return edits, apply_edits(self._bases[person], edits, self._source)
-
-    def _source(self, name: str, skeleton: Skeleton, duration_s: float | None) -> Motion:
-        from retarget.transfer import Transfer
-
-        motion = behaviour(name, duration_s) if name in BEHAVIOURS else self._sources.get(name)
-        motion = motion or take_edits.read_stored_motion(self.path, name)
-        if motion is None:
-            raise HanimLiveError(f"{self.path} has lost the motion '{name}'. Undo the edit that uses it.")
-        return Transfer(skeleton).apply(motion)
-
-
-def edits_of(person: int, stored: list[StoredEdit]) -> list[Edit]:
-    return [edit for edit, whose in stored if whose in (None, person)]
-
 
 def is_finished_motion(path: Path) -> bool:
-    """Whether a file is a take whose motion is more than its observations."""
-    if not (take_file.is_take_file(path)):
-        return False
-    return bool(take_edits.read_edits(path)) or take_edits.starts_from_motion(path)
+    """Whether a take's motion is more than its observations."""
+    return TakeFile(path, USUAL, Guesses()).is_finished
 
 
-def create_take(path: Path, motion: Motion) -> None:
-    """Write a take that starts from a finished motion instead of observations."""
-    if path.suffix.lower() != take_file.SUFFIX or path.exists():
-        raise HanimLiveError(f"Cannot make {path}. Choose a new name that ends with {take_file.SUFFIX}.")
-    with atomic_write(path) as temporary:
-        take_file.write_take([], temporary)
-        take_edits.store_base(temporary, motion)
-
-
-def _motion_of(source: StrPath, duration_s: float | None = None) -> Motion:
+def _motions_of(source: StrPath, duration_s: float | None, guesses: Guesses) -> list[Motion]:
     if isinstance(source, str) and source in BEHAVIOURS:
-        return behaviour(source, duration_s)
-    path = Path(source)
-    if take_file.is_take_file(path):
-        if (take := Take(path)).people > 1:
-            raise HanimLiveError(f"{path} holds {take.people} people. Export it as BVH, and use one person's file.")
-        return take.motion()
-    from formats.motions import is_motion, read_motion
-
-    if not (path.is_file() and is_motion(path)):
+        return [behaviour(source, duration_s)]
+    if not Path(source).exists():
         raise HanimLiveError(
-            f"{path} is not a take, a motion file or one of {', '.join(BEHAVIOURS)}. Convert a video to a take first."
+            f"{source} is not a take, a motion file or one of {', '.join(BEHAVIOURS)}. Check its name."
         )
-    return read_motion(path).motion
+    if duration_s is not None:
+        raise HanimLiveError(f"{source} has a length of its own. Leave out --seconds, and trim the take.")
+    return list(open_recording(Path(source), USUAL, guesses).motions().values())

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from capture.tables.layout import ORDERS
-from capture.tracking import Tracking
 from hanim_live import HanimLiveError
-from hanim_live.sources.files import read_everyone
+from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.opening import open_recording
+from hanim_live.sources.options import SourceOptions
 from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2
 from tests.sensor_files import PERSON, camera_space, person
 
@@ -28,7 +29,11 @@ def read(tmp_path):
             layout = "layout.toml"
         path = layout and (tmp_path / layout if "." in layout else type(tmp_path)(layout))
         notes = []
-        return list(read_everyone(tmp_path / "table", Tracking(people=people, layout=path), notes.append)), notes
+        return list(
+            open_recording(
+                tmp_path / "table", SourceOptions(people=people, layout=path), Guesses(notes.append)
+            ).frames()
+        ), notes
 
     return read
 

@@ -14,7 +14,7 @@ import pytest
 
 import hanim_live
 from capture.network.kinect_devices import AzureKinect, KinectV2
-from hanim_live.sources.opening import open_live
+from hanim_live.sources.live_source import open_live
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import AZURE_KINECT
 from humanoid.observation import GUESSED

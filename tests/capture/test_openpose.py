@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import hanim_live
+from hanim_live import solve
 from humanoid.layouts import OPENPOSE
-from retarget.whole_take import solve
 from tests.camera_rigs import BODY_25, filmed, keypoints_m, ring, write_openpose
 from tests.retarget.performances import places_m, waving
 

@@ -14,8 +14,10 @@ from capture.network.joints import JsonJoints
 from capture.network.websocket import WebsocketListener
 from capture.tracking import Tracking
 from hanim_live.calibration.running import calibrate_sources
+from hanim_live.overwriting import Guard
 from hanim_live.sources.camera_rig.pairing import paired
 from hanim_live.sources.kinds import Rig
+from hanim_live.sources.options import SourceOptions
 from hanim_live.studio import relay
 from humanoid.errors import HanimLiveError
 from stream import server
@@ -61,7 +63,7 @@ def test_a_sender_of_over_a_megabyte_is_hung_up_on():
 def test_one_studio_page_too_many_is_told_so(monkeypatch, tmp_path):
     monkeypatch.setattr(relay, "MAX_SOCKETS", 1)
     figures = Figures(ServedFigure("ours", SKELETON, b"<X3D/>"), lambda _: lambda pose: pose)
-    studio = relay.Studio(tmp_path, figures, Tracking(), lambda: None)
+    studio = relay.Studio(tmp_path, figures, SourceOptions(), lambda: None)
     running = server.Server(
         figures, read_figure, Routes(figures, export), AccessPolicy([]), port=0, studio=studio.serve
     )
@@ -84,7 +86,7 @@ def test_an_import_of_101_files_is_refused(tmp_path):
 def test_65_videos_are_not_calibrated(tmp_path):
     videos = [str(tmp_path / f"{n}.mp4") for n in range(65)]
     with pytest.raises(HanimLiveError, match="at most 64"):
-        calibrate_sources(videos, tmp_path / "rig.toml", Board(5, 7, 0.04), [], 10)
+        calibrate_sources(videos, tmp_path / "rig.toml", Board(5, 7, 0.04), [], 10, Guard())
 
 
 def test_a_seventeenth_camera_is_refused(tmp_path):

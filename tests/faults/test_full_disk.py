@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 
 from formats.take import read_observations
 from hanim_live import Take
-from hanim_live.export import WRITERS
+from hanim_live.export import FORMATS
 from hanim_live.live.recorder import Recorder
 from tests.faults.caps import full_disk, needs_linux
 from tests.formats.test_take import frame
@@ -64,18 +64,18 @@ def test_a_recording_that_saves_no_frame_leaves_no_file(free_bytes, tmp_path):
 @pytest.mark.parametrize(
     ("command", "named"),
     [
-        *((f"convert walk.take -o old{suffix}", f"old{suffix}") for suffix in WRITERS),
+        *((f"convert walk.take -o old{suffix} --overwrite", f"old{suffix}") for suffix in FORMATS),
         ("edit walk.take trim --end 1", "walk.take"),
         ("edit walk.take undo", "walk.take"),
         ("new run.take run", "run.take"),
-        ("figure -o old.x3d", "old.x3d"),
+        ("figure -o old.x3d --overwrite", "old.x3d"),
     ],
 )
 def test_a_command_on_a_full_disk_gives_one_line_and_loses_nothing(command, named, tmp_path):
     import resource
 
     Take.create(tmp_path / "walk.take", "walk", 2).edit("mirror")
-    for suffix in WRITERS:
+    for suffix in FORMATS:
         (tmp_path / f"old{suffix}").write_text("yesterday's")
     before = contents(tmp_path)
     arguments = [sys.executable, "-B", "-m", "hanim_live", *command.split()]

@@ -17,19 +17,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import hanim_live
 from capture.calibration.files import read_cameras
 from capture.calibration.timestamps import recorded_times_s
 from capture.tables.layout import read_layout
-from capture.tracking import Tracking
 from capture.views.fusion import shared_times_s
 from capture.views.view import View
 from formats.check import check_figure
 from formats.figure import read_figure
 from formats.motions import fbx, read_mapping, read_motion
 from formats.take import read_observations
-from hanim_live import Take
-from hanim_live.export import write_motion
-from hanim_live.sources.files import read_file
+from hanim_live import Take, write_motion
 from humanoid.behaviours import behaviour
 from humanoid.errors import HanimLiveError
 from humanoid.skeleton import Skeleton
@@ -184,7 +182,7 @@ def zeros(megabytes):
 
 
 def observe(path):
-    return list(read_file(path, Tracking(), lambda _: None))
+    return list(hanim_live.observe(path))
 
 
 def open_take(path):
@@ -192,7 +190,7 @@ def open_take(path):
 
 
 def export(path):
-    write_motion(read_motion(path).motion, path.with_suffix(".bvh"), 30)
+    write_motion(read_motion(path).motion, path.with_suffix(".bvh"), fps=30)
 
 
 def check(path):
@@ -382,7 +380,7 @@ def test_an_export_of_too_many_joints_for_too_long_is_refused(tmp_path):
     skeleton = Skeleton(tuple(map(str, range(2000))), (-1, *[0] * 1999), np.zeros((2000, 3)))
     walk = behaviour("walk", 0.2)
     with capped(MAX_CPU_S, MAX_MB), pytest.raises(HanimLiveError, match="75000 frames"):
-        write_motion(replace(walk, skeleton=skeleton, times_s=walk.times_s * 20_000), tmp_path / "out.bvh", 30)
+        write_motion(replace(walk, skeleton=skeleton, times_s=walk.times_s * 20_000), tmp_path / "out.bvh", fps=30)
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import hanim_live
-from capture.tracking import Tracking
 from formats.take import read_observations
-from hanim_live.sources.opening import open_live
+from hanim_live.sources.live_source import open_live
+from hanim_live.sources.options import SourceOptions
 from tests.stages import live_stage
 from tests.webcams import jpegs_in, streaming
 
@@ -84,7 +84,7 @@ def test_a_local_camera_is_opened_again_and_the_take_goes_on_at_its_new_size(cam
         camera.fault, camera.width_px = fault, 200
         yield from until(lambda frame: frame and frame.picture.all(), source)
 
-    with live_stage(tmp_path) as stage, open_live(0, tracking=Tracking(hands=False, face=False)) as source:
+    with live_stage(tmp_path) as stage, open_live(0, SourceOptions(hands=False, face=False)) as source:
         stage.recorder.start()
         stage.play(frames())
     (take,) = stage.recorder.saved

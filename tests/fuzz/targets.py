@@ -17,24 +17,24 @@ from capture.calibration.files import read_cameras
 from capture.calibration.timestamps import recorded_times_s
 from capture.network.poser import Poser
 from capture.people.places import Cast
-from capture.tracking import Tracking
 from capture.video.containers import is_cut_short
 from formats.check import check_figure
 from formats.figure import read_figure
 from formats.motions import read_mapping, read_motion
 from formats.soundness import check_turns, has_lengths
-from hanim_live import Take
+from hanim_live import Take, observe, solve
 from hanim_live.archive.inputs import Found
 from hanim_live.archive.ledger import FILE_NAME
 from hanim_live.archive.outputs import Outputs
-from hanim_live.export import write_motion
-from hanim_live.sources.files import is_video, read_file
+from hanim_live.export import ExportOptions, export
+from hanim_live.overwriting import Guard
+from hanim_live.sources import kinds
 from hanim_live.studio.library import summarise
 from humanoid.behaviours import behaviour
 from humanoid.errors import HanimLiveError
 from retarget.live import Retargeter
 from retarget.transfer import Transfer
-from retarget.whole_take import on_figure, solve
+from retarget.whole_take import on_figure
 from stream.description import Description
 from stream.protocol import ProtocolError, parse_request
 from tests import sensor_files
@@ -57,7 +57,8 @@ def _finite(*arrays):
 def _export(motion, folder, suffixes=(".bvh",), figure=None):
     _finite(motion.times_s, motion.translations_m, motion.rotations, motion.skeleton.centers_m, motion.expressions)
     for suffix in suffixes if len(motion) < _LONGEST_WRITTEN else ():
-        write_motion(motion, folder / f"out{suffix}", 30 / max(np.ptp(motion.times_s), 1.0), figure=figure)
+        options = ExportOptions(rate_hz=max(30 / max(np.ptp(motion.times_s), 1.0), 1.0))
+        export({1: motion}, folder / f"out{suffix}", options, Guard(overwrite=True), figure=figure)
         assert suffix == ".glb" or b" nan " not in (folder / f"out{suffix}").read_bytes()
 
 
@@ -119,9 +120,9 @@ def _figure(content, damaged="bob.x3d", mutate=mutator.text):
 
 
 def _solve(path, folder, layout=None):
-    if is_video(path):  # What is no longer recognised goes to FFmpeg, which is not ours to test.
+    if kinds.kind_of(path) is kinds.VIDEO:  # What is no longer recognised goes to FFmpeg, which is not ours to test.
         raise HanimLiveError("It is no recording.")
-    _export(solve(read_file(path, Tracking(layout=layout), lambda _: None)), folder)
+    _export(solve(observe(path, layout=layout)), folder)
 
 
 def _recording(mutate, *contents):

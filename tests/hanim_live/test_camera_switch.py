@@ -7,16 +7,17 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from capture.tracking import Tracking
 from hanim_live import HanimLiveError
 from hanim_live.live.pipeline import Pipeline
 from hanim_live.live.recorder import Recorder
-from hanim_live.sources.opening import DEMO_TAKE, open_live
+from hanim_live.sources.live_source import open_live
+from hanim_live.sources.opening import DEMO_TAKE
+from hanim_live.sources.options import SourceOptions
 from stream.protocol import Topic
 
 pytest.importorskip("mediapipe")
 
-BODY_ONLY = Tracking(hands=False, face=False)
+BODY_ONLY = SourceOptions(hands=False, face=False)
 
 
 @pytest.fixture
@@ -57,7 +58,7 @@ def wait_until(condition):
 
 
 def test_the_new_camera_takes_over_on_the_same_clock_and_the_old_one_is_released(lit):
-    with open_live(0, tracking=BODY_ONLY) as frames:
+    with open_live(0, BODY_ONLY) as frames:
         before = next(filter(None, frames))
         frames.switch_camera(1)
         after = next(filter(None, frames))
@@ -75,7 +76,7 @@ def test_a_camera_that_fails_leaves_the_old_one_running_and_the_status_says_why(
         publish=lambda topic, message: topic is Topic.STATUS and status.update(json.loads(message)),
     )
     pipeline = Pipeline(server, Recorder(tmp_path, said.append), "Camera 0", said.append)
-    with open_live(0, tracking=BODY_ONLY) as frames:
+    with open_live(0, BODY_ONLY) as frames:
         playing = threading.Thread(target=pipeline.play, args=(frames,))
         playing.start()
         wait_until(lambda: status["running"].get("body"))

@@ -3,20 +3,15 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from capture.tracking import Tracking
 from formats import take
-from hanim_live import Take
+from hanim_live import Take, observe_people
 from hanim_live.conversion import Conversion
-from hanim_live.export import ExportOptions
-from hanim_live.sources.files import read_everyone
-from hanim_live.sources.motion_files import ImportOptions
+from hanim_live.sources.options import SourceOptions
 from tests.sensor_files import ffmpeg, ntu_text, person
 
 
-def convert(source, out, people=1):
-    unused = dict.fromkeys(("loa", "rate_hz", "preview", "avatar"))
-    options = {"tracking": Tracking(people=people), "importing": ImportOptions(), "exporting": ExportOptions()}
-    return Conversion(source=str(source), out=out, causal=False, shows_skeleton=False, **unused, **options).run()
+def convert(source, out, people=None):
+    return Conversion(source=source, out=out, reading=SourceOptions(people=people), overwrite=True).run().files
 
 
 def test_each_person_gets_a_file_in_one_space_directly_and_through_a_take(tmp_path):
@@ -24,7 +19,7 @@ def test_each_person_gets_a_file_in_one_space_directly_and_through_a_take(tmp_pa
     (tmp_path / "in").write_text(ntu_text(frames))
     assert convert(tmp_path / "in", tmp_path / "x.take", 3) == [tmp_path / "x.take"]
     assert take.people_in(tmp_path / "x.take") == [0, 1]
-    for source, people in ("in", 3), ("x.take", 1):
+    for source, people in ("in", 3), ("x.take", None):
         written = convert(tmp_path / source, tmp_path / "x.bvh", people)
         assert written == [tmp_path / "x-1.bvh", tmp_path / "x-2.bvh"]
         first, second = (np.loadtxt(path.read_text().partition("Frame Time")[2].splitlines()[1:]) for path in written)
@@ -38,7 +33,7 @@ def test_in_a_video_a_stranger_does_not_take_the_place_of_a_hidden_performer(sha
         [1]fps=8,crop=340:760:130:380,scale=250:-2[b];[a][b]overlay=800:100:enable='gte(n,3)'"""
     inputs = "-i", shared / "video/demo/demo_dance.mp4", "-i", shared / "video/marker_truth/squat/video.mp4"
     ffmpeg(*inputs, "-filter_complex", scene, "-frames:v", 19, tmp_path / "in.mp4")
-    with closing(read_everyone(tmp_path / "in.mp4", Tracking(hands=False, face=False, people=people), print)) as frames:
+    with closing(observe_people(tmp_path / "in.mp4", people, hands=False, face=False)) as frames:
         across_px = np.array([[seen.pixels[:, 0].mean() for seen in everyone] for everyone in frames])
     assert np.isnan(across_px[6:14, 0]).all()
     assert (across_px[[*range(6), 17, 18], 0] < 640).all()

@@ -11,14 +11,13 @@ from hypothesis import strategies as st
 from lxml import etree
 from scipy.spatial.transform import Rotation, Slerp
 
-from formats.figure import read_figure
 from formats.key_frames import rotation_keys
-from hanim_live.export import ExportOptions, write_motion
+from hanim_live import write_motion
+from hanim_live.export import ExportOptions
 from humanoid.behaviours import behaviour
 from humanoid.errors import HanimLiveError
 from humanoid.face import EXPRESSIONS
 from humanoid.other_rigs import MIXAMO_NAMES
-from retarget.transfer import Transfer
 from tests.formats.test_x3d import tumbling
 from tests.retarget.performances import places_m
 
@@ -35,7 +34,7 @@ def smiling_run():
 @pytest.mark.parametrize(("units", "metres"), [("m", 1), ("mm", 0.001), ("in", 0.0254)])
 def test_a_bvh_in_a_t_pose_and_any_unit_moves_the_same(tmp_path, read_bvh, units, metres):
     motion = tumbling()
-    write_motion(motion, tmp_path / "a.bvh", options=ExportOptions(units, t_pose=True))
+    write_motion(motion, tmp_path / "a.bvh", units=units, t_pose=True)
     found = read_bvh(tmp_path / "a.bvh").positions
     positions_m = np.stack([found[name] for name in motion.skeleton.names], axis=1) * metres
     assert np.abs(positions_m - motion.joint_positions_m()).max() < 0.001
@@ -47,7 +46,7 @@ def test_a_bvh_in_a_t_pose_and_any_unit_moves_the_same(tmp_path, read_bvh, units
 
 def test_a_bvh_with_mixamos_names_has_its_joints_where_ours_are(tmp_path, read_bvh):
     motion = behaviour("wave")
-    write_motion(motion, tmp_path / "a.bvh", options=ExportOptions(names="mixamo", t_pose=True))
+    write_motion(motion, tmp_path / "a.bvh", names="mixamo", t_pose=True)
     found = read_bvh(tmp_path / "a.bvh").positions
     assert sum(not name.endswith("_end") for name in found) == 52
     assert found["mixamorig:RightHand"][0, 1] > found["mixamorig:LeftHand"][0, 1] + 50
@@ -81,7 +80,7 @@ def played_interpolators(path, motion):
 def test_interpolators_keep_joints_within_a_millimetre_and_can_drop_keys(tmp_path):
     motion, found = behaviour("walk", 3), {}
     for tolerance_deg in 0, 0.5:
-        write_motion(motion, tmp_path / "a.x3d", options=ExportOptions(interpolators=True, tolerance_deg=tolerance_deg))
+        write_motion(motion, tmp_path / "a.x3d", interpolators=True, tolerance_deg=tolerance_deg)
         positions_m, keys = played_interpolators(tmp_path / "a.x3d", motion)
         found[tolerance_deg] = np.linalg.norm(positions_m - motion.joint_positions_m(), axis=-1).max(), keys
     assert found[0][0] < 0.001
@@ -90,7 +89,7 @@ def test_interpolators_keep_joints_within_a_millimetre_and_can_drop_keys(tmp_pat
 
 
 def test_interpolators_are_valid_x3d_and_one_clock_drives_the_face_too(shared, tmp_path):
-    write_motion(smiling_run(), tmp_path / "a.x3d", options=ExportOptions(interpolators=True))
+    write_motion(smiling_run(), tmp_path / "a.x3d", interpolators=True)
     tree, schema = etree.parse(tmp_path / "a.x3d"), etree.XMLSchema(file=str(shared / "standard/schema/x3d-4.0.xsd"))
     assert schema.validate(tree), schema.error_log
     assert tree.xpath("//TimeSensor/@cycleInterval | //HAnimMotion") == ["1"]
@@ -117,10 +116,8 @@ VALIDATE = """require("gltf-validator").validateBytes(new Uint8Array(require("fs
 def test_a_glb_passes_khronos_validator(request, tmp_path, avatar):
     if not (ROOT / "node_modules/gltf-validator").is_dir():
         pytest.skip("needs `npm install --no-package-lock`")
-    figure = avatar and read_figure(next(request.getfixturevalue("shared").rglob(avatar)))
-    write_motion(
-        Transfer(figure.skeleton).apply(smiling_run()) if figure else smiling_run(), tmp_path / "a.glb", figure=figure
-    )
+    figure = avatar and next(request.getfixturevalue("shared").rglob(avatar))
+    write_motion(smiling_run(), tmp_path / "a.glb", avatar=figure)
     report = json.loads(subprocess.check_output(["node", "-e", VALIDATE, tmp_path / "a.glb"], cwd=ROOT))
     assert [message for message in report["issues"]["messages"] if message["severity"] < 2] == []
     assert (report["info"]["hasSkins"], report["info"]["animationCount"]) == (True, 1)

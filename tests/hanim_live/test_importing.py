@@ -44,10 +44,10 @@ def test_a_saved_map_can_be_edited_and_is_then_not_overwritten(dance, tmp_path):
     saved.write_text(saved.read_text().replace("l_elbow", ""))
     run("convert", dance, "-o", out, "--map", saved)
     assert " l_elbow " not in out.read_text().partition("<HAnimMotion")[2]
-    with pytest.raises(HanimLiveError, match="may hold your edits"):
+    with pytest.raises(HanimLiveError, match="has been changed since"):
         run("convert", dance, "-o", out, "--save-map", saved)
 
 
 def test_a_motion_plays_in_order_to_its_last_frame(dance):
-    times_s = [pose.time_s for pose in paced(read_motion(dance).motion, loop=False)]
+    times_s = [poses[0].time_s for poses in paced({1: read_motion(dance).motion}, loop=False)]
     assert (np.diff(times_s) > 0).all() and [times_s[0], times_s[-1]] == pytest.approx([0, (FRAMES - 1) / RATE_HZ])

@@ -12,8 +12,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import hanim_live
-from capture.tracking import Tracking
-from hanim_live.sources.opening import open_live
+from hanim_live.sources.live_source import open_live
+from hanim_live.sources.options import SourceOptions
 from humanoid.errors import HanimLiveError
 from stream.vmc import VmcSender
 from tests.packets import json_frame, mocopi_frame, osc_frame, sensor_joints
@@ -72,7 +72,7 @@ def test_observe_yields_what_a_sender_sends():
 
 
 def test_several_bodies_fill_the_places():
-    with open_live("osc://:0", tracking=Tracking(people=2)) as frames:
+    with open_live("osc://:0", SourceOptions(people=2)) as frames:
         send_udp(frames, osc_frame({1: sensor_joints(x=1.5), 2: sensor_joints(x=0)}))
         frame = arrived(frames)
     assert [seen.positions_m[0, 0] for seen in (frame.observation, *frame.others)] == pytest.approx([0, 1.5])

@@ -109,11 +109,11 @@ def test_the_command_line_animates_from_nothing_and_exports_the_edits(tmp_path, 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["new", "a.take"], "new name"),
+        (["new", "a.take"], "never overwritten"),
         (["new", "b.take", "skip"], "stand, walk"),
         (["edit", "a.take", "undo"], "no edit"),
         (["edit", "a.take", "key", "1", "--move", "pelvis=1"], "three numbers"),
-        (["convert", "a.take", "-o", "a.bvh", "--causal"], "edited"),
+        (["convert", "a.take", "-o", "a.bvh", "--causal"], "Leave out --causal"),
     ],
 )
 def test_a_wrong_command_names_its_cause_and_writes_nothing(tmp_path, monkeypatch, arguments, cause):

@@ -1,8 +1,8 @@
 import pytest
 
+from hanim_live import solve
 from humanoid.motion import Motion
 from retarget.live import Retargeter
-from retarget.whole_take import solve
 
 
 def solve_live(observations):

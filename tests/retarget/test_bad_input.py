@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hanim_live import solve
 from humanoid import rotations
 from humanoid.errors import HanimLiveError
 from humanoid.joints import opposite
 from humanoid.layouts import KINECT_V2, LAYOUTS
 from humanoid.observation import GUESSED, Observation
 from retarget.live import Retargeter
-from retarget.whole_take import solve
 from tests.retarget import performances as perform
 from tests.retarget.conftest import solve_live
 from tests.retarget.performances import places_m

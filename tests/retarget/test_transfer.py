@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formats.bvh import write_bvh
+from hanim_live import solve
 from humanoid import rotations
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton, standard_skeleton
 from retarget.live import Retargeter
 from retarget.transfer import Transfer
-from retarget.whole_take import solve
 from tests.retarget import performances as perform
 from tests.retarget.performances import places_m
 from tests.retarget.sensors import kinect

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hanim_live import solve
 from humanoid.errors import HanimLiveError
 from retarget.curves import Smoother
-from retarget.whole_take import solve
 from tests.retarget import performances as perform
 from tests.retarget.performances import places_m
 from tests.retarget.sensors import camera, kinect

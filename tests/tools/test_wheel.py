@@ -10,7 +10,7 @@ from tools import npm_packages
 ROOT = Path(__file__).parents[2]
 
 READ_THE_DEMO = """
-from hanim_live.sources.observing import observe
+from hanim_live.observing import observe
 from hanim_live.sources.opening import DEMO_TAKE
 from stream.script import embedding_script
 assert embedding_script(is_served=False)

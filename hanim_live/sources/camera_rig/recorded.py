@@ -1,17 +1,17 @@
 """Recordings from several cameras, tracked one after another and then put together."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from capture.calibration.camera import CalibratedCamera
-from capture.files.reading import OnProgress
+from capture.files.reading import OnProgress, is_video, read_cues
 from capture.skeletons.openpose import is_sequence
 from capture.tracking import Tracking
 from capture.views.fusion import Fusion, fused, synchronised
 from capture.views.upright import for_pictures, tracking_for, turned_back
 from capture.views.view import View
-from hanim_live.sources.files import is_video, read_file
 from humanoid.errors import HanimLiveError
 from humanoid.observation import Observation
 
@@ -23,12 +23,6 @@ def read_recordings(
     on_progress: OnProgress = lambda _: None,
 ) -> Iterator[Observation]:
     """`cameras` is by the name of each one's file."""
-    said: list[str] = []
-
-    def say_once(line: str) -> None:
-        if line not in said:
-            said.append(line)
-            say(line)
 
     def report(done: int, share: float) -> None:
         on_progress((done + share) / len(cameras))
@@ -39,7 +33,7 @@ def read_recordings(
             "--cameras needs a video from each camera, or OpenPose's files from each. Name only those."
         )
     views = [
-        _view(path, camera, tracking, say_once, partial(report, done))
+        _view(path, camera, tracking, say, partial(report, done))
         for done, (path, camera) in enumerate(zip(paths, cameras.values(), strict=True))
     ]
     views = synchronised(views, say)
@@ -50,9 +44,14 @@ def _view(
     path: Path, camera: CalibratedCamera, tracking: Tracking, say: Callable[[str], None], on_progress: OnProgress
 ) -> View:
     if is_sequence(path):  # Its pixels are taken to be those of the calibration.
-        return View.of(camera, list(read_file(path, tracking, say, on_progress)))
+        return View.of(camera, list(_read(path, tracking, say, on_progress)))
     seen = []
-    for observation in read_file(path, tracking_for(camera, tracking), say, on_progress):
+    for observation in _read(path, tracking_for(camera, tracking), say, on_progress):
         seen.append(turned_back(observation, camera.quarter_turns))
         camera = for_pictures(camera, seen[-1])  # A wrong shape is refused at the first frame.
     return View.of(camera, seen)
+
+
+def _read(path: Path, tracking: Tracking, say: Callable[[str], None], on_progress: OnProgress) -> Iterator[Observation]:
+    with closing(read_cues(path, tracking, say, on_progress)) as cues:
+        yield from (frame.observation for cue in cues if (frame := cue.see(None)))

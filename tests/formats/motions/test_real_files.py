@@ -7,7 +7,7 @@ import pytest
 
 from formats.figure import read_figure
 from formats.motions import read_motion
-from hanim_live.export import write_motion
+from hanim_live import write_motion
 from retarget.transfer import Transfer
 from tests.rigs import LIMBS
 

@@ -5,11 +5,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from capture.tracking import Tracking
 from formats.atomic import atomic_write
-from hanim_live.conversion import Conversion
-from hanim_live.export import ExportOptions
-from hanim_live.sources.motion_files import ImportOptions
+from hanim_live.conversion import Conversion, Converted
+from hanim_live.sources.options import SourceOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +15,7 @@ class Copying(Conversion):
     def run(self):
         source = Path(self.source)
         text = "sequence" if source.is_dir() else source.read_text()
-        people = self.tracking.people
+        people = self.reading.people or 1
         outs = [self.out.with_stem(f"{self.out.stem}-{n + 1}") for n in range(people)] if people > 1 else [self.out]
         for out in outs:
             with atomic_write(out) as temporary:
@@ -29,10 +27,8 @@ class Copying(Conversion):
                 if text == "stall" and not Path("stalled").exists():
                     Path("stalled").touch()
                     time.sleep(300)
-        return outs
+        return Converted(outs, [])
 
 
 def copying(out, people=1, **changes):
-    usual = dict(causal=False, loa=None, rate_hz=None, preview=None, avatar=None, shows_skeleton=False)
-    options = dict(tracking=Tracking(people=people), importing=ImportOptions(), exporting=ExportOptions())
-    return Copying(source="", out=Path(out), **(usual | options | changes))
+    return Copying(source="", out=Path(out), reading=SourceOptions(people=people), **changes)

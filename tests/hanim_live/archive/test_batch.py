@@ -1,5 +1,8 @@
 import csv
+import json
 import os
+import shutil
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -74,15 +77,59 @@ def test_outputs_among_the_inputs_are_never_inputs_and_replace_none(make, conver
 
 
 def test_only_what_changed_or_went_missing_is_done_again(make, convert, statuses, written):
-    make("lab/same.mp4", "lab/changed.mp4", "lab/deleted.mp4", "lab/cut.mp4")
+    make("lab/same.mp4", "lab/changed.mp4", "lab/deleted.mp4")
     convert("lab")
-    make("lab/changed.mp4", "out/cut.bvh", text="new")
+    make("lab/changed.mp4", text="new")
     os.remove("out/deleted.bvh")
     convert("lab")
     assert [name for name, status in statuses().items() if status != "converted"] == ["lab/same.mp4"]
-    assert (written()["changed.bvh"], written()["cut.bvh"]) == ("new", "lab/cut.mp4")
+    assert written()["changed.bvh"] == "new"
     convert("lab", exporting=ExportOptions(units="m"))
     assert set(statuses().values()) == {"converted"}
+
+
+def test_a_result_that_was_edited_by_hand_is_replaced_only_with_overwrite(make, convert, written):
+    make("lab/a.mp4")
+    convert("lab")
+    make("out/a.bvh", text="same size")
+    for options in {}, {"exporting": ExportOptions(units="m")}:
+        with pytest.raises(HanimLiveError, match="1 of 1"):
+            convert("lab", **options)
+        assert written() == {"a.bvh": "same size"}
+    convert("lab", overwrite=True)
+    assert written() == {"a.bvh": "lab/a.mp4"}
+
+
+def test_another_days_result_of_the_same_name_is_kept_when_its_input_has_gone(make, convert, written):
+    make("monday/walk.mp4", "tuesday/walk.mp4")
+    convert("monday")
+    shutil.rmtree("monday")
+    convert("tuesday")
+    assert written() == {"walk.bvh": "monday/walk.mp4", "walk.mp4.bvh": "tuesday/walk.mp4"}
+
+
+def test_another_recording_on_the_same_card_does_not_cost_the_earlier_result(make, convert, written, capsys):
+    make("card/walk.mp4", text="monday")
+    convert("card")
+    convert("card", exporting=ExportOptions(units="m"))
+    assert written() == {"walk.bvh": "monday"}
+    make("card/walk.mp4", text="tuesday")
+    convert("card")
+    (kept,) = written().keys() - {"walk.bvh"}
+    assert written() == {"walk.bvh": "tuesday", kept: "monday"}
+    assert str(Path("out", kept)) in capsys.readouterr().out
+
+
+def test_a_ledger_of_the_first_format_still_tells_results_from_edited_files(make, convert, written):
+    make("lab/a.mp4", "lab/b.mp4", "out/a.bvh", "out/b.bvh", text="12345")
+    with closing(sqlite3.connect("out/.hanim-live-ledger")) as database, database:
+        database.execute("CREATE TABLE outputs (name TEXT PRIMARY KEY, entry TEXT)")
+        for name, size in ("a", 5), ("b", 99):
+            entry = [f"../lab/{name}.mp4", "0" * 32, {f"{name}.bvh": size}, "", 0]
+            database.execute("INSERT INTO outputs VALUES (?, ?)", (f'"{name}.bvh"', json.dumps(entry)))
+    with pytest.raises(HanimLiveError, match="1 of 2"):
+        convert("lab")
+    assert written() == {"a.bvh": "12345", "b.bvh": "12345"}
 
 
 def test_a_file_that_convert_did_not_write_is_kept(make, convert, written):

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from hanim_live.export import write_motion
+from hanim_live import write_motion
 from humanoid.behaviours import behaviour
 
 ELBOW = """() => document.querySelector("inline")._x3domNode?._childNodes[0]

@@ -1,0 +1,147 @@
+"""The public way to read a source, and to solve what it shows."""
+
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+
+from capture.frame import Frame
+from hanim_live.sources import kinds
+from hanim_live.sources.guesses import Guesses, made_up_frames
+from hanim_live.sources.kinds import Rig, Source
+from hanim_live.sources.live_source import open_live
+from hanim_live.sources.opening import open_recording
+from hanim_live.sources.options import SourceOptions
+from hanim_live.sources.recording import Everyone, everyone_in
+from hanim_live.terminal import warn
+from humanoid.errors import HanimLiveError
+from humanoid.motion import Motion
+from humanoid.observation import Observation
+from humanoid.skeleton import DEFAULT_LOA, Skeleton, check_loa
+
+StrPath = str | PathLike[str]
+
+
+class Observations(Iterator[Observation]):
+    """What `observe` gives. Until its first frame is taken, `solve` can take its source whole, with a take's edits."""
+
+    def __init__(self, source: Source | Rig, options: SourceOptions, *, raw: bool) -> None:
+        self.source, self.options = source, options
+        self.is_whole = not raw and kinds.has_end(source)
+        self._frames = _everyone(source, options, raw)
+
+    def __next__(self) -> Observation:
+        self.is_whole = False
+        return next(self._frames)[0]
+
+    def close(self) -> None:
+        """Release the source."""
+        self.is_whole = False
+        self._frames.close()
+
+
+def observe(
+    source: Source | Sequence[Source],
+    *,
+    field_of_view_deg: float | None = None,
+    hands: bool = True,
+    face: bool = True,
+    models: StrPath | None = None,
+    layout: StrPath | None = None,
+    input_fps: float | None = None,
+    cameras: StrPath | None = None,
+    raw: bool = False,
+) -> Observations:
+    """What a camera number, a stream URL, a Kinect, a network input, a video, a file of points or a take shows.
+
+    It follows one person. A file gives every frame, as fast as it can be read. A camera or stream gives its newest
+    frame, and a Kinect or network input each as it comes, for as long as the caller keeps asking.
+    `field_of_view_deg` is the camera's angle of view along the picture's long side.
+    `models` is a folder that holds the face model; without the model, a warning is logged and the rest goes on.
+    `layout` is a file that says how a table of joints is laid out, and `input_fps` the rate of a file with no times.
+    `cameras` is a calibration file. `source` is then a list with a source for each camera, or a folder of videos.
+    With `raw`, `solve` leaves a take's edits out.
+    Raises HanimLiveError, once iteration starts, if the source cannot be read.
+    """
+    sources = [source] if isinstance(source, str | int | PathLike) else list(source)
+    if cameras is None and len(sources) != 1:
+        raise HanimLiveError("Several sources need their calibration. Give its file as `cameras`.")
+    chosen = sources[0] if cameras is None else Rig(tuple(map(str, sources)), Path(cameras))
+    return Observations(chosen, _options(None, field_of_view_deg, hands, face, models, layout, input_fps), raw=raw)
+
+
+def observe_people(
+    source: Source,
+    people: int,
+    *,
+    field_of_view_deg: float | None = None,
+    hands: bool = True,
+    face: bool = True,
+    models: StrPath | None = None,
+    layout: StrPath | None = None,
+    input_fps: float | None = None,
+    raw: bool = False,
+) -> Iterator[Everyone]:
+    """As `observe`, with `people` observations in every frame. Each person keeps their place among them."""
+    yield from _everyone(source, _options(people, field_of_view_deg, hands, face, models, layout, input_fps), raw)
+
+
+def solve(
+    observations: Iterable[Observation], *, causal: bool = False, figure: Skeleton | None = None, loa: int | None = None
+) -> Motion:
+    """One person's whole performance, with a frame for each observation whose time is later than all before it.
+
+    Given what `observe` returns for a file, it gives what `convert` writes, so a take's edits apply.
+    It is on `figure` if one is given, or else on the performer's proportions at the level of articulation `loa`.
+    With `causal`, each frame is what the live solver gives once it knows the performer's lengths.
+    """
+    from retarget.whole_take import on_figure, solve_performance
+
+    check_loa(DEFAULT_LOA if loa is None else loa)
+    if isinstance(observations, Observations) and observations.is_whole:
+        observations.close()
+        everyone = open_recording(observations.source, observations.options, Guesses(warn)).motions(causal=causal)
+        motion = next(iter(everyone.values()))
+        if len(everyone) > 1:
+            warn(f"{observations.source} holds {len(everyone)} people, and this is the first. Take gives each.")
+    else:
+        motion = solve_performance(observations, causal=causal).motion
+    for note in made_up_frames({1: motion.measured}):
+        warn(note)
+    return on_figure(motion, figure, loa)
+
+
+def _options(
+    people: int | None,
+    field_of_view_deg: float | None,
+    hands: bool,
+    face: bool,
+    models: StrPath | None,
+    layout: StrPath | None,
+    input_fps: float | None,
+) -> SourceOptions:
+    return SourceOptions(
+        field_of_view_deg=field_of_view_deg,
+        hands=hands,
+        face=face,
+        models=None if models is None else Path(models),
+        people=people,
+        layout=None if layout is None else Path(layout),
+        input_fps=input_fps,
+    )
+
+
+def _everyone(source: Source | Rig, options: SourceOptions, raw: bool) -> Generator[Everyone]:
+    if kinds.has_end(source):
+        recording = open_recording(source, options, Guesses(warn))
+        if recording.is_finished and recording.has_observations and not raw:
+            warn(f"These observations of {source} are as recorded. solve(observe(path)) applies its edits.")
+        yield from recording.frames()
+    elif kinds.kind_of(source) is kinds.POSE_SENDER:
+        scheme = kinds.scheme_of(str(source))
+        raise HanimLiveError(
+            f"{scheme}:// gives finished poses, not observed points. Read them from the websocket of "
+            f"hanim-live live {scheme}://, or record a take there and use Take(path).motion()."
+        )
+    else:
+        with open_live(source, options) as frames:
+            yield from everyone_in((frame for frame in frames if isinstance(frame, Frame)), Guesses(warn))

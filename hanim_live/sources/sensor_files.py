@@ -1,0 +1,43 @@
+"""A video, a skeleton file or a marker file, and the videos of several calibrated cameras."""
+
+from collections.abc import Generator
+from pathlib import Path
+
+from capture.files.reading import Cue, OnProgress, cues_of, read_cues
+from capture.frame import Frame
+from hanim_live.sources import kinds
+from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.options import SourceOptions
+from hanim_live.sources.recording import Recording
+
+
+class SensorFile(Recording):
+    def __init__(self, path: Path, kind: kinds.Kind, options: SourceOptions, guesses: Guesses) -> None:
+        super().__init__(str(path), [path], options, guesses)
+        self._path, self.video = path, path if kind is kinds.VIDEO else None
+        self._assumes_view = "--fov" in kind.flags and options.field_of_view_deg is None
+
+    def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
+        tracking = self.options.tracking
+        yield from read_cues(self._path, tracking, self.guesses.add, on_progress)
+        if self._assumes_view:
+            self.guesses.add(f"The field of view was taken to be {tracking.field_of_view_deg:g}°; --fov states it.")
+
+
+class RigFiles(Recording):
+    """They are tracked whole before the first frame is given, to find when each started."""
+
+    def __init__(self, rig: kinds.Rig, options: SourceOptions, guesses: Guesses) -> None:
+        from hanim_live.sources.camera_rig.pairing import paired
+
+        self._cameras = paired(rig, options.tracking)
+        super().__init__(rig.sources[0], [*map(Path, self._cameras), rig.calibration], options, guesses)
+        self._fused: list[Frame] = []
+
+    def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
+        from hanim_live.sources.camera_rig.recorded import read_recordings
+
+        if not self._fused:
+            fused = read_recordings(self._cameras, self.options.tracking, self.guesses.add, on_progress)
+            self._fused = [Frame(seen, None, 0.0) for seen in fused]
+        return cues_of(self._fused, self.name)

@@ -1,0 +1,103 @@
+"""A take as a source: its observations, the motions that they solve to, and its edits on top."""
+
+import heapq
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import groupby, starmap
+from operator import attrgetter
+from pathlib import Path
+
+from capture.files.reading import Cue, OnProgress, cues_of
+from capture.frame import Frame
+from formats import take, take_edits
+from formats.atomic import atomic_write
+from hanim_live.progress import Report, no_report
+from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.options import SourceOptions
+from hanim_live.sources.recording import Measured, Motions, Recording
+from hanim_live.takes.edited import EditedMotions
+from hanim_live.takes.solved import solved_motions
+from humanoid.errors import HanimLiveError
+from humanoid.leaving_out import motion_without, observation_without
+from humanoid.motion import Motion
+from humanoid.observation import Camera, Observation
+
+
+class TakeFile(Recording):
+    def __init__(self, path: Path, options: SourceOptions, guesses: Guesses) -> None:
+        super().__init__(str(path), [path], options, guesses)
+        self.path, self._held = path, take_edits.people_count(path)
+        self.people = options.people or self._held
+        self.has_observations = not take_edits.starts_from_motion(path)
+        self.is_finished = bool(take_edits.read_edits(path)) or not self.has_observations
+        is_view_stated = options.field_of_view_deg is not None
+        guesses.add(*(note for note in take.read_notes(path) if not (is_view_stated and "--fov" in note)))
+        if self.people < self._held:
+            guesses.add(f"It holds {self._held} people, and --people left out {self._held - self.people}.")
+
+    def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
+        if not self.has_observations:
+            raise HanimLiveError(
+                f"{self.name} holds finished poses, not observed points. Read them with Take(path).motion()."
+            )
+        return cues_of(self._frames(on_progress), self.name)
+
+    def motions(self, report: Report = no_report, *, causal: bool = False) -> Motions:
+        edits = take_edits.read_edits(self.path)
+        if self.has_observations and not edits:
+            return super().motions(report, causal=causal)
+        edited = EditedMotions(self.path, partial(self.unedited, report, causal=causal))
+        people = range(1, min(self.people, self._held) + 1)
+        return {person: self._motion_as_asked(edited.motion(person, edits)) for person in people}
+
+    def unedited(self, report: Report = no_report, *, causal: bool = False) -> Motions:
+        """What the edits apply to. It is solved only once, and then kept in the cache."""
+        if not self.has_observations:
+            return dict(enumerate(take_edits.read_bases(self.path), 1))
+        options = self.options
+        recipe = causal, self.people, options.hands, options.face, options.field_of_view_deg
+        is_usual = recipe == (False, self._held, True, True, None)
+        return solved_motions(self.path, partial(super().motions, report, causal=causal), "" if is_usual else recipe)
+
+    def write_take(self, path: Path, report: Report = no_report) -> Measured:
+        """A copy, with its edits, its undone edits and the motions that they bring in. No frame is made up for it."""
+        if self.options == SourceOptions(models=self.options.models):
+            take.copy_take(self.path, path)
+            return {}
+        with atomic_write(path) as temporary:
+            if self.has_observations:
+                super().write_take(temporary, report)
+            else:
+                bases = take_edits.read_bases(self.path)[: self.people]
+                take_edits.write_motion_take(list(map(self._motion_as_asked, bases)), temporary, self.guesses.notes)
+            take_edits.copy_edits(self.path, temporary, self._motion_as_asked)
+        return {}
+
+    def _frames(self, on_progress: OnProgress) -> Iterator[Frame]:
+        """Tracks may start late, end early or have holes."""
+
+        def track(place: int, person: int) -> Iterator[Observation]:
+            for observation in take.read_observations(self.path, None if place else on_progress, person=person):
+                observation.person = place
+                yield self._observation_as_asked(observation)
+
+        tracks = starmap(track, enumerate(take.people_in(self.path)[: self.people]))
+        for time_s, together in groupby(heapq.merge(*tracks, key=attrgetter("time_s")), attrgetter("time_s")):
+            seen: dict[int, Observation] = {}
+            for one in together:
+                seen.setdefault(one.person, one)
+            first, *others = (
+                seen.get(place) or Observation.of(time_s, one.layout, camera=one.camera, person=place)
+                for place in range(self.people)
+            )
+            yield Frame(first, None, 0.0, others=tuple(others))
+
+    def _observation_as_asked(self, observation: Observation) -> Observation:
+        if (camera := observation.camera) and (view_deg := self.options.field_of_view_deg):
+            camera = Camera.from_field_of_view(camera.width_px, camera.height_px, view_deg)
+            observation = replace(observation, camera=camera)
+        return observation_without(observation, hands=not self.options.hands, face=not self.options.face)
+
+    def _motion_as_asked(self, motion: Motion) -> Motion:
+        return motion_without(motion, hands=not self.options.hands, face=not self.options.face)
