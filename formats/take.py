@@ -6,12 +6,13 @@ additions. `FORMAT_VERSION` rises only for a change that would make an older rea
 """
 
 import json
+import os
 import queue
 import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import count
@@ -56,6 +57,7 @@ _SIDES = "left", "right"
 _STORED_NUMBER = np.dtype("<f4")
 _CENTER_TOLERANCE_M = 0.0005  # Learned proportions creep all the time; they are stored again once they move this far.
 _BATCH_ROWS = 512
+_UNFINISHED = "unfinished"  # A property that lasts from the start of a recording to its orderly end.
 
 
 class TakeWriter:
@@ -67,9 +69,11 @@ class TakeWriter:
         self.saved_span_s: tuple[float, float] | None = None  # The times of the first and last frame on the disk.
         self._frames: queue.SimpleQueue[tuple[Observation | None, Pose]] = queue.SimpleQueue()
         self._closed = threading.Event()
-        self._failure: sqlite3.Error | None = None
+        self._failure: HanimLiveError | None = None
         with write_errors(path):
             self._tracks = _Tracks(path)
+            self._tracks.set_property(_UNFINISHED, "true")
+        self._identity = path.stat()
         self._thread = threading.Thread(target=self._commit_until_closed, name="take writer", daemon=True)
         self._thread.start()
 
@@ -102,8 +106,14 @@ class TakeWriter:
 
     def _raise_failure(self) -> None:
         if self._failure:
-            with write_errors(self.path):
-                raise self._failure
+            raise self._failure
+
+    def is_in_place(self) -> bool:
+        """Whether its path still leads to the file that is being written."""
+        try:
+            return os.path.samestat(self.path.stat(), self._identity)
+        except OSError:
+            return False
 
     def _commit_until_closed(self) -> None:
         with closing(self._tracks):
@@ -112,13 +122,28 @@ class TakeWriter:
                 is_last = self._closed.wait(COMMIT_INTERVAL_S)
                 frames = [self._frames.get() for _ in range(self._frames.qsize())]
                 try:
-                    self._tracks.commit(frames)
-                except sqlite3.Error as error:
+                    self._commit(frames, is_last)
+                except HanimLiveError as error:
                     self._failure = error
                     return
                 if frames:
                     first_s = self.saved_span_s[0] if self.saved_span_s else frames[0][1].time_s
                     self.saved_span_s = first_s, frames[-1][1].time_s
+
+    def _commit(self, frames: list[tuple[Observation | None, Pose]], is_last: bool) -> None:
+        try:
+            with write_errors(self.path):
+                self._tracks.commit(frames)
+        finally:
+            if not self.is_in_place():  # SQLite would only say that the file is read-only.
+                first_s, last_s = self.saved_span_s or (0.0, 0.0)
+                raise HanimLiveError(
+                    f"{self.path} was moved or deleted while it was being recorded. If it was moved, it holds the "
+                    f"first {last_s - first_s:.1f} s. Leave a take where it is until its recording has stopped."
+                )
+        if is_last:
+            with suppress(sqlite3.Error):  # The frames are safe, even if the disk has no room for this.
+                self._tracks.drop_property(_UNFINISHED)
 
 
 def _begin_if_free(path: Path) -> bool:
@@ -180,6 +205,20 @@ def read_notes(path: Path) -> list[str]:
     with open_take(path) as database:
         row = database.execute("SELECT value FROM properties WHERE name = 'notes'").fetchone()
         return msgspec.convert(json.loads(row[0]), list[str]) if row else []
+
+
+def is_interrupted(path: Path) -> bool:
+    """Whether its recording never came to an orderly end. It may also be going on now."""
+    with open_take(path) as database:
+        return database.execute("SELECT 1 FROM properties WHERE name = ?", (_UNFINISHED,)).fetchone() is not None
+
+
+def recorded_span_s(path: Path) -> tuple[float, float] | None:
+    """The times of the first and last frame, if it has any."""
+    with open_take(path) as database:
+        query = "SELECT time_s FROM samples WHERE id = (SELECT {}(id) FROM samples)"
+        first, last = (database.execute(query.format(end)).fetchone() for end in ("min", "max"))
+        return (float(first[0]), float(last[0])) if first else None
 
 
 def has_camera(path: Path) -> bool:
@@ -265,6 +304,10 @@ class _Tracks:
     def set_property(self, name: str, value: str) -> None:
         with self._database:
             self._database.execute("REPLACE INTO properties VALUES (?, ?)", (name, value))
+
+    def drop_property(self, name: str) -> None:
+        with self._database:
+            self._database.execute("DELETE FROM properties WHERE name = ?", (name,))
 
     def commit(self, frames: Iterable[tuple[Observation | None, Pose]]) -> None:
         with self._database:

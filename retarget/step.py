@@ -105,7 +105,7 @@ def track(
         rebase_root(rig)
         if not is_seen:
             rig.lost_s += rig.step_s
-            is_seen = rig.links[HEAD].aim_weight > 0
+            is_seen = rig.links[HEAD].aim_weight > 0 and rig.links[HEAD].aim_age_s == 0  # A face alone counts.
             rig.has_started = rig.has_started or is_seen
             break
         was_placed = rig.stage.is_placed

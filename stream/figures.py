@@ -46,6 +46,7 @@ class Fitting:
 class Figures:
     def __init__(self, built_in: ServedFigure, transferrer: Transferrer) -> None:
         self.built_in, self._transferrer = built_in, transferrer
+        self.on_switch: Callable[[ServedFigure | None], None] = lambda _: None  # None stands for the built-in one.
         self.switch(built_in)
 
     def switch(self, figure: ServedFigure) -> None:
@@ -60,6 +61,7 @@ class Figures:
         }
         hello = hello_message(figure.skeleton, figure.unmatched, figure.displacers, about)
         self.current, self.fitting = figure, Fitting(hello, figure.skeleton, self._transferrer)
+        self.on_switch(None if figure is self.built_in else figure)
 
     def fitting_for(self, described: Description) -> Fitting:
         hello = hello_message(described.skeleton, described.unmatched, described.displacers)

@@ -33,7 +33,7 @@ from hanim_live.commands.options import (
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 
-_SCRIPT_MARK = re.compile(rb"\A.{0,4}hanim-live, under the MIT licence")
+_SCRIPT_MARK = re.compile(rb"\A(\(\(\) => {\n)?// hanim-live, under the MIT licence")
 
 
 class LiveCommand(TyperCommand):

@@ -3,7 +3,7 @@
 import gc
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from queue import Empty
 from typing import NoReturn
@@ -11,6 +11,7 @@ from typing import NoReturn
 from capture.frame import Frame, Picture
 from capture.video.camera_list import list_cameras
 from hanim_live.live.layers import LiveLayers
+from hanim_live.live.memory import Choices
 from hanim_live.live.recorder import Recorder
 from hanim_live.people.group_solver import GroupSolver
 from hanim_live.sources.live_source import LiveSource
@@ -48,20 +49,24 @@ class Pipeline:
         recorder: Recorder,
         source_label: str,
         say: Callable[[str], None],
-        layers: LiveLayers | None = None,
+        *,
+        choices: Choices | None = None,
+        on_choice: Callable[[Choices], None] = lambda _: None,
         send: Callable[[Pose], None] | None = None,
+        guesses: Sequence[str] = (),
     ) -> None:
-        """`send` gets every pose of the first person that the viewers do."""
+        """`send` gets every pose of the first person that the viewers do. `guesses` about the source may grow."""
+        choices = choices or Choices()
         self._server, self._recorder, self._source_label = server, recorder, source_label
         self._state = State.STARTING if is_compiled(hands_and_face=True) else State.COMPILING
-        self._say, self._send = say, send
+        self._say, self._send, self._on_choice, self._guesses = say, send, on_choice, guesses
         self._source: LiveSource | None = None
         self._camera_number: int | None = None
         self._camera_problem: str | None = None  # Why the last switch failed.
         self._has_switched = False
         self._running: dict[str, float] = {}
         self._notes: tuple[str, ...] = ()
-        self._mirror, self._layers = False, layers or LiveLayers({})
+        self._mirror, self._layers = choices.mirror, LiveLayers(choices.layers)
         self._frame = -1
         self._company = GroupSolver()
         self._shown: dict[int, Pose] = {}  # By place.
@@ -145,8 +150,10 @@ class Pipeline:
         match command:
             case SetMirror(on):
                 self._mirror = on
+                self._on_choice(Choices(on, self._layers.chosen))
             case SetLayer(part, behaviour):
                 self._layers.choose(part, behaviour)
+                self._on_choice(Choices(self._mirror, self._layers.chosen))
             case StartRecording(countdown_s) if self._state is not State.ENDED:
                 self._recorder.start_after(countdown_s)
             case StopRecording():
@@ -196,7 +203,8 @@ class Pipeline:
         is_running = self._state in (State.TRACKING, State.NO_PERSON)
         status["running"] = {part: round(rate_hz) for part, rate_hz in self._running.items() if is_running}
         feed = self._source.feed if self._source else None
-        status["notes"] = list(filter(None, [*self._notes, *(feed.notes if feed else ()), self._camera_problem]))
+        notes = *self._notes, *self._guesses, *(feed.notes if feed else ()), self._camera_problem
+        status["notes"] = list(filter(None, notes))
         status["camera"], status["layers"] = self._camera_number, self._layers.chosen
         status["people"] = [place + 1 for place in self._company.on_stage]
         for topic, fields in (Topic.STATUS, status), (Topic.RECORDER, self._recorder.report()):

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.live.downloads import Downloads
-from hanim_live.live.layers import LiveLayers, parse_layers
+from hanim_live.live.layers import parse_layers
+from hanim_live.live.memory import Choices, StageMemory
 from hanim_live.live.pipeline import Pipeline
 from hanim_live.live.recorder import Recorder
 from hanim_live.serving import open_browser, quit_on_signals
@@ -54,21 +55,34 @@ def run_live(
             f"{source} is a finished motion, so there is nothing to record. To make a take of it, run: "
             "convert IN -o NAME.take"
         )
-    layered = LiveLayers(parse_layers(layers))
+    memory = StageMemory(takes, say)
+    kept = memory.choices()
+    choices = Choices(kept.mirror, parse_layers(layers) or kept.layers)
     figures = Figures(built_in_figure(), lambda skeleton: Transfer(skeleton).step)
-    if avatar is not None:
-        figures.switch(figure_in_file(avatar, say))
+    if figure := memory.figure() if avatar is None else figure_in_file(avatar, say):
+        figures.switch(figure)
+    figures.on_switch = memory.keep_figure
     recorder, downloads = Recorder(takes, say), Downloads(figures)
-    routes = Routes(figures, lambda name: downloads.export(name, [take.path for take in recorder.saved]))
+    routes = Routes(figures, lambda name: downloads.export(name, [take.path for take in recorder.recent]))
     studio = Studio(takes, figures, options, recorder.writing).serve
 
     with suppress(KeyboardInterrupt), ExitStack() as running:
+        running.callback(memory.close)
         # The port comes first: a second hanim-live should hear of that, not of the camera that the first one holds.
         server = running.enter_context(
             Server(figures, uploaded_figure, routes, AccessPolicy(origins), port=port, studio=studio)
         )
         vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, say)))
-        pipeline = Pipeline(server, recorder, _label(source), say, layered, vmc.send if vmc else None)
+        pipeline = Pipeline(
+            server,
+            recorder,
+            _label(source),
+            say,
+            choices=choices,
+            on_choice=memory.keep_choices,
+            send=vmc.send if vmc else None,
+            guesses=recording.guesses.notes if recording else (),
+        )
         frames = None
         if finished is None:
             if isinstance(source, Rig) and recording:
@@ -95,6 +109,8 @@ def run_live(
         if browse or record is None:
             say("The file has ended; --loop would repeat it. Ctrl-C quits.")
             pipeline.idle()
+        if recorder.problem:  # It has been said already.
+            raise SystemExit(1)
 
 
 def _refuse_echo(frames: LiveSource, vmc: VmcSender | None) -> None:

@@ -47,14 +47,14 @@ class TakeFile(Recording):
         edits = take_edits.read_edits(self.path)
         if self.has_observations and not edits:
             return super().motions(report, causal=causal)
-        edited = EditedMotions(self.path, partial(self.unedited, report, causal=causal))
+        edited = EditedMotions(self.path, partial(self.unedited, report, causal=causal), self._motion_as_asked)
         people = range(1, min(self.people, self._held) + 1)
-        return {person: self._motion_as_asked(edited.motion(person, edits)) for person in people}
+        return {person: edited.motion(person, edits) for person in people}
 
     def unedited(self, report: Report = no_report, *, causal: bool = False) -> Motions:
         """What the edits apply to. It is solved only once, and then kept in the cache."""
         if not self.has_observations:
-            return dict(enumerate(take_edits.read_bases(self.path), 1))
+            return dict(enumerate(map(self._motion_as_asked, take_edits.read_bases(self.path)), 1))
         options = self.options
         recipe = causal, self.people, options.hands, options.face, options.field_of_view_deg
         is_usual = recipe == (False, self._held, True, True, None)
@@ -69,8 +69,8 @@ class TakeFile(Recording):
             if self.has_observations:
                 super().write_take(temporary, report)
             else:
-                bases = take_edits.read_bases(self.path)[: self.people]
-                take_edits.write_motion_take(list(map(self._motion_as_asked, bases)), temporary, self.guesses.notes)
+                bases = list(self.unedited().values())[: self.people]
+                take_edits.write_motion_take(bases, temporary, self.guesses.notes)
             take_edits.copy_edits(self.path, temporary, self._motion_as_asked)
         return {}
 

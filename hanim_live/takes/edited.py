@@ -16,9 +16,15 @@ from humanoid.skeleton import Skeleton
 class EditedMotions:
     """Remembers each person's last result, so that one more edit costs only its own work."""
 
-    def __init__(self, take: Path, unedited: Callable[[], dict[int, Motion]]) -> None:
+    def __init__(
+        self,
+        take: Path,
+        unedited: Callable[[], dict[int, Motion]],
+        as_asked: Callable[[Motion], Motion] = lambda motion: motion,
+    ) -> None:
+        """`as_asked` takes the parts that are to be left out from the motions that edits bring in."""
         self.brought_in: dict[str, Motion] = {}  # Sources of edits that the take does not hold yet.
-        self._take = take
+        self._take, self._as_asked = take, as_asked
         self._bases = cache(lambda: {person: evenly_sampled(motion) for person, motion in unedited().items()})
         self._results: dict[int, tuple[list[Edit], Motion]] = {}
 
@@ -40,7 +46,7 @@ class EditedMotions:
         motion = motion or read_stored_motion(self._take, name)
         if motion is None:
             raise HanimLiveError(f"{self._take} has lost the motion '{name}'. Undo the edit that uses it.")
-        return Transfer(skeleton).apply(motion)
+        return Transfer(skeleton).apply(self._as_asked(motion))
 
 
 def edits_of(person: int, stored: list[StoredEdit]) -> list[Edit]:

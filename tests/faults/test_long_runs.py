@@ -32,4 +32,4 @@ def test_memory_stays_flat_while_frames_are_solved_sent_and_recorded(tmp_path):
             tracemalloc.stop()
         assert [got[-1] for got, _ in received()] == [total - 1]
     assert held_bytes[-1] - held_bytes[1] < 16 * STRETCH_FRAMES * (STRETCHES - 2)  # Less than a float for each frame.
-    assert sum(1 for _ in read_poses(stage.recorder.saved[0].path)) == total
+    assert sum(1 for _ in read_poses(stage.recorder.saved[0])) == total

@@ -88,7 +88,7 @@ def test_a_local_camera_is_opened_again_and_the_take_goes_on_at_its_new_size(cam
         stage.recorder.start()
         stage.play(frames())
     (take,) = stage.recorder.saved
-    first, *_, last = read_observations(take.path)
+    first, *_, last = read_observations(take)
     assert (first.camera.width_px, last.camera.width_px) == (160, 200)
     camera.freed.set()
     list(until(lambda _: camera.released == camera.opened, iter(lambda: time.sleep(0.02), 0)))
@@ -133,11 +133,11 @@ def test_one_take_spans_a_streams_drop_stall_and_changes_of_size_and_converts(sh
         stage.recorder.start()
         stage.play(frames())
     (take,) = stage.recorder.saved
-    seen = list(read_observations(take.path))
+    seen = list(read_observations(take))
     widths_px = [width_px for width_px, _ in groupby(one.camera.width_px for one in seen)]
     assert widths_px[:3] == [widths_px[0], widths_px[0] / 2, widths_px[0]]
     assert np.count_nonzero(np.diff([one.time_s for one in seen]) > 1) >= 2
-    hanim_live.Take(take.path).export(tmp_path / "out.bvh")
+    hanim_live.Take(take).export(tmp_path / "out.bvh")
     motion = hanim_live.read_motion(tmp_path / "out.bvh")
     assert motion.times_s[-1] == pytest.approx(seen[-1].time_s - seen[0].time_s, abs=0.1)
     assert np.isfinite(motion.rotations).all() and np.ptp(motion.translations_m, axis=0).max() < 3

@@ -11,7 +11,7 @@
  * @typedef {"starting" | "compiling" | "no_person" | "tracking" | "source_lost" | "ended"} SourceState
  * @typedef {{type: "status", state: SourceState, source: string, mirror: boolean, running: Record<string, number | undefined>, notes: string[], camera: number | null, layers: Record<string, string | undefined>, people: number[]}} Status
  * @typedef {{type: "cameras", available: {number: number, name: string}[], is_default: boolean}} Cameras
- * @typedef {{name: string, duration_s: number}} Take
+ * @typedef {{name: string, duration_s: number, is_interrupted?: boolean}} Take
  * @typedef {{type: "error", message: string}} Refusal
  * @typedef {Hello | Pose | Status | Cameras | Recorder | Sensor | Refusal} Message
  *

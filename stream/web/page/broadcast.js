@@ -32,6 +32,7 @@ export function mountBroadcast() {
     background.value = settings.background;
     address.value = broadcastAddress(settings);
     document.documentElement.classList.toggle("clean", isClean);
+    find("aside", HTMLElement).inert = isClean; // Its keys would record, or leave the page, with nothing to show it.
     const main = find("main", HTMLElement);
     main.dataset.background = settings.background;
     main.style.backgroundColor = COLORS[settings.background] ?? `#${settings.background}`;

@@ -43,7 +43,9 @@ export function bindShortcuts() {
     if (event.repeat || isTaken(event)) return;
     for (const control of document.querySelectorAll("[aria-keyshortcuts]")) {
       const isNamed = control instanceof HTMLElement && control.ariaKeyShortcuts === event.key.toUpperCase();
-      if (isNamed && !control.closest("[inert]")) control.click();
+      if (!isNamed || control.closest("[inert]")) continue;
+      event.preventDefault(); // Or a drop-down with the focus would also jump to an option with that letter.
+      control.click();
     }
   });
 }

@@ -1,6 +1,7 @@
 /** Choosing the figure, by dropping or picking files, and what the server says of it. */
 
 import { find, setText } from "./dom.js";
+import { isBroadcast } from "./settings.js";
 import { state, update, watch } from "./state.js";
 import { onDrop, upload } from "./upload.js";
 /** @import { Connection } from "../client/connection.js" */
@@ -28,7 +29,7 @@ export function mountFigures(connection) {
     connection.send({ type: "reset_figure" });
     open.focus();
   });
-  onDrop(dropSign, load);
+  if (!isBroadcast) onDrop(dropSign, load);
 
   watch(["hello"], () => {
     if (!state.hello?.figure) return;

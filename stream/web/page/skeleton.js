@@ -34,8 +34,8 @@ export function mountSkeleton(runtime, onStage) {
   let steps = null;
 
   function draw() {
-    canvas.hidden = !state.showsSkeleton;
-    if (!state.showsSkeleton || !state.humanoid) return void (label.hidden = true);
+    canvas.hidden = !state.showsSkeleton || state.isClean;
+    if (canvas.hidden || !state.humanoid) return void (label.hidden = true);
     const { clientWidth: width, clientHeight: height } = canvas;
     const parts = onStage().flatMap((humanoid) => partsOf(humanoid, runtime, width, height));
     const chosen = steps === null ? pointer && nearest(parts, pointer) : parts.at(steps % parts.length);
@@ -68,7 +68,7 @@ export function mountSkeleton(runtime, onStage) {
     steps = steps === null ? Math.min(step, 0) : steps + step;
     draw();
   });
-  watch(["showsSkeleton", "humanoid"], draw);
+  watch(["showsSkeleton", "isClean", "humanoid"], draw);
   return draw;
 }
 

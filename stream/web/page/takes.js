@@ -19,10 +19,10 @@ export function mountTakes() {
 }
 
 /** @param {Take} take */
-function row({ name, duration_s }) {
+function row({ name, duration_s, is_interrupted }) {
   const item = document.importNode(find("#take", HTMLTemplateElement).content, true);
   find(".name", HTMLElement, item).textContent = name;
-  find(".duration", HTMLElement, item).textContent = `${duration_s.toFixed(1)} s`;
+  find(".duration", HTMLElement, item).textContent = `${duration_s.toFixed(1)} s${is_interrupted ? ", interrupted" : ""}`;
   Object.assign(find("a", HTMLElement, item), { href: `studio#${new URLSearchParams({ take: name })}`, ariaLabel: `Edit ${name}` });
   for (const button of item.querySelectorAll("button")) {
     button.ariaLabel = `Download ${name} as ${button.textContent}`;

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -18,11 +20,11 @@ class Studio:
         self.now_s, self.said = 0.0, []
         self.recorder = Recorder(folder, self.said.append, lambda: self.now_s)
 
-    def run_for(self, frames):
+    def run_for(self, frames, measured=True):
         for _ in range(frames):
             self.now_s += 0.25
             self.recorder.tick()
-            pose = Pose(self.now_s, standard_skeleton(0), np.zeros(3), rotations.identity(1))
+            pose = Pose(self.now_s, standard_skeleton(0), np.zeros(3), rotations.identity(1), measured=measured)
             self.recorder.add(Observation.of(self.now_s, KINECT_V2), pose)
         return self.recorder.report()
 
@@ -39,7 +41,7 @@ def test_the_take_begins_when_the_countdown_ends(studio):
     assert studio.run_for(4)["recording"]["duration_s"] == 1
     studio.recorder.stop()
     (take,) = studio.recorder.saved
-    assert [observation.time_s for observation in read_observations(take.path)] == [3, 3.25, 3.5, 3.75, 4]
+    assert [observation.time_s for observation in read_observations(take)] == [3, 3.25, 3.5, 3.75, 4]
 
 
 def test_a_cancelled_countdown_and_a_take_without_frames_leave_no_file(studio, tmp_path):
@@ -69,4 +71,24 @@ def test_a_fault_in_writing_ends_the_take_and_keeps_what_it_has(studio, monkeypa
     monkeypatch.setattr(TakeWriter, "add", fail)
     report = studio.run_for(3)
     assert (report["recording"], report["problem"]) == (None, "Recording stopped: The disk is full.")
-    assert len(list(read_observations(studio.recorder.saved[0].path))) == 5
+    assert len(list(read_observations(studio.recorder.saved[0]))) == 5
+
+
+@pytest.mark.parametrize("meddle", [Path.unlink, lambda path: path.rename(path.with_name("elsewhere.take"))])
+def test_a_recording_whose_file_is_moved_or_deleted_says_so_and_is_not_called_saved(studio, meddle):
+    studio.recorder.start("walk")
+    studio.run_for(4)
+    meddle(studio.recorder.writing())
+    studio.run_for(4)
+    studio.recorder.stop()
+    assert "walk.take was moved or deleted" in studio.recorder.report()["problem"]
+    assert not any("Saved" in line for line in studio.said) and not studio.recorder.saved
+
+
+@pytest.mark.parametrize(("frames", "cause"), [(0, "gave no frames"), (5, "Nobody was seen")])
+def test_a_recording_with_nobody_in_it_says_why_there_is_no_take(studio, tmp_path, frames, cause):
+    studio.recorder.start()
+    studio.run_for(frames, measured=False)
+    studio.recorder.stop()
+    report = studio.recorder.report()
+    assert cause in report["problem"] and report["takes"] == [] and not list((tmp_path / "takes").iterdir())
