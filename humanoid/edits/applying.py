@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from msgspec import UNSET
 
 from humanoid.edits import kinds, shaping, timing
 from humanoid.edits.frames import step_s
@@ -53,7 +54,8 @@ def _apply(motion: Motion, edit: kinds.Edit, keys_s: list[float], sources: Sourc
         case kinds.Retime():
             return timing.retime(motion, edit.speed)
         case kinds.Loop():
-            return timing.loop(motion, edit.blend_s)
+            end_s = None if edit.end_s is UNSET else edit.end_s
+            return timing.loop(timing.trim(motion, edit.start_s or 0.0, end_s), edit.blend_s)
         case kinds.Join():
             return timing.join(motion, other(edit.source, edit.duration_s), edit.blend_s)
         case kinds.Smooth():

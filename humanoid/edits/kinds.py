@@ -1,4 +1,4 @@
-"""The kinds of edit. Takes store these names and fields, so they never change.
+"""The kinds of edit. Takes store these names and fields, so a field may be added but none ever changes.
 
 Times are seconds from the start of the motion as the edits before have left it.
 """
@@ -58,9 +58,11 @@ class InPlace(_Edit, tag="in_place", frozen=True):
 
 
 class Loop(_Edit, tag="loop", frozen=True):
-    """Blend the end into the start, so that the last pose is the first."""
+    """Blend the end into the start, so that the last pose is the first. Only the range is kept."""
 
     blend_s: Blend = 0.5
+    start_s: Time | msgspec.UnsetType = msgspec.UNSET  # Stored only if given.
+    end_s: Time | msgspec.UnsetType | None = msgspec.UNSET
 
 
 class Join(_Edit, tag="join", frozen=True):

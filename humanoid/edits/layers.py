@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from humanoid import rotations
-from humanoid.arrays import Bools, Floats
+from humanoid.arrays import Bools, Floats, Ints
 from humanoid.easing import ease
-from humanoid.edits.frames import HORIZONTAL, aligned, copied, expressions_of, step_s
+from humanoid.edits.footing import moved, with_feet_held
+from humanoid.edits.frames import HORIZONTAL, aligned, copied, expressions_of, picked, step_s
 from humanoid.edits.kinds import Part
 from humanoid.edits.timing import frame_range, repeated
 from humanoid.motion import Motion
@@ -28,6 +29,7 @@ _FIRST_JOINTS: dict[Part, list[str]] = {
     "face": ["temporomandibular", *(f"{s}_{part}_joint" for s in "lr" for part in ("eyelid", "eyeball", "eyebrow"))],
 }
 _WITH_FACE = {"face", "head", "upper_body"}
+_AT_REST = 1e-4  # Of a quaternion's vector part: about a hundredth of a degree.
 
 
 def joints_of(skeleton: Skeleton, parts: Iterable[Part]) -> Bools:
@@ -61,10 +63,38 @@ def layer(
         result.translations_m[span] += gone_m + column * apart_m * (1 - HORIZONTAL)
         result.translations_m[last + 1 :] += gone_m[-1]
         result.contacts[span] = np.where(column > 0.5, other.contacts, motion.contacts[span])
+        fading = frames[: int(np.ceil(fade - 1e-6)) + 1]
+        fades_in, fades_out = first > 0, last < len(motion) - 1
+        if (fades_in + fades_out) * (len(fading) - 1) < len(frames):  # Else the legs never wholly arrive.
+            if fades_in:
+                _hold_feet(result, first + fading, picked(motion, first + fading), picked(other, fading))
+            if fades_out:
+                fading = frames[-len(fading) :]
+                _hold_feet(result, first + fading, picked(other, fading), picked(motion, first + fading))
     if _WITH_FACE & set(parts) and other.expressions is not None:
         result.expressions = expressions_of(result)
         result.expressions[span] += column * (other.expressions - result.expressions[span])
     return result
+
+
+def _hold_feet(result: Motion, frames: Ints, before: Motion, after: Motion) -> None:
+    """In place, over `frames` in which the legs fade from one motion to another, wherever those two are."""
+    blend = picked(result, frames)
+    before = moved(before, blend.translations_m[0] - before.translations_m[0])
+    held = with_feet_held(blend, before, moved(after, blend.translations_m[-1] - after.translations_m[-1]))
+    result.translations_m[frames], result.rotations[frames] = held.translations_m, held.rotations
+    result.contacts[frames] = held.contacts
+
+
+def missing_parts(source: Motion, parts: Iterable[Part]) -> list[Part]:
+    """Those of which a motion holds nothing: it lacks their joints, or leaves them at rest throughout."""
+
+    def is_held(part: Part) -> bool:
+        if part == "face" and source.expressions is not None and source.expressions.any():
+            return True
+        return bool((np.abs(source.rotations[:, joints_of(source.skeleton, [part]), :3]) > _AT_REST).any())
+
+    return [part for part in parts if not is_held(part)]
 
 
 def layered_pose(pose: Pose, cycle: Motion, parts: Iterable[Part]) -> Pose:

@@ -7,7 +7,7 @@ import numpy as np
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.easing import ease
-from humanoid.edits.frames import copied, frame_at, picked
+from humanoid.edits.frames import copied, frame_at, picked, step_s
 from humanoid.edits.kinds import Key
 from humanoid.edits.reaching import ARMS, LEGS, Limb, has_legs, index_of, placed, reach
 from humanoid.errors import HanimLiveError
@@ -16,6 +16,7 @@ from humanoid.motion import Motion
 
 _LIMBS: dict[str, Limb] = {"left_hand": ARMS[0], "right_hand": ARMS[1], "left_foot": LEGS[0], "right_foot": LEGS[1]}
 _LOWEST_PELVIS_M = 0.1
+_GENTLE_FADE_S = 0.4
 
 
 def _influence(motion: Motion, key: Key, other_keys_s: Sequence[float]) -> Floats:
@@ -26,6 +27,11 @@ def _influence(motion: Motion, key: Key, other_keys_s: Sequence[float]) -> Float
     at, others = frame_at(motion, key.time_s), [frame_at(motion, time_s) for time_s in other_keys_s]
     first = max((n for n in others if n < at), default=0) if key.start_s is None else frame_at(motion, key.start_s)
     last = min((n for n in others if n > at), default=None) if key.end_s is None else frame_at(motion, key.end_s)
+    # A key at or near an end of its range would jump there. That side fades past the end, as slowly as the other does.
+    longer = max(at - first, len(motion) if last is None else last - at)
+    fade = min(longer, round(_GENTLE_FADE_S / step_s(motion)))
+    first = first if key.start_s is None else min(first, at - fade)
+    last = last if key.end_s is None or last is None else max(last, at + fade)
     frames = np.arange(len(motion))
     rising = 1 - (at - frames) / max(at - first, 1)
     return ease(rising if last is None else np.minimum(rising, 1 - (frames - at) / max(last - at, 1)))

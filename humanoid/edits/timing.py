@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from humanoid.easing import ease
-from humanoid.edits.frames import HORIZONTAL, aligned, chained, frame_at, mixed, picked, step_s
+from humanoid.edits.footing import blended, drawn_back, moved, support_offset_m
+from humanoid.edits.frames import HORIZONTAL, aligned, chained, frame_at, picked, step_s
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
@@ -49,7 +49,9 @@ def join(first: Motion, second: Motion, blend_s: float) -> Motion:
     frame_count(first.times_s[-1] + second.times_s[-1], step_s(first))
     second = aligned(second, slice(shared), first, slice(-shared, None))
     before, after = np.arange(len(first)), np.arange(len(second))
-    overlap = mixed(picked(first, before[-shared:]), picked(second, after[:shared]), ease(np.linspace(0, 1, shared)))
+    closing = picked(first, before[-shared:])
+    second = moved(second, support_offset_m(closing, picked(second, after[:shared])))
+    overlap = blended(closing, picked(second, after[:shared]))
     return chained(picked(first, before[:-shared]), overlap, picked(second, after[shared:]))
 
 
@@ -65,21 +67,22 @@ def cut(motion: Motion, start_s: float, end_s: float, blend_s: float) -> Motion:
     return join(before, after, 2 * half * step_s(motion))
 
 
+def loop_overlap(motion: Motion, blend_s: float) -> int:
+    """How many frames of each end a loop blends, if the motion has twice as many."""
+    return max(frame_at(motion, blend_s), 1) + 1
+
+
 def loop(motion: Motion, blend_s: float) -> Motion:
     """The opening frames move to the end, blended. A motion that travels keeps doing so, as a cycle."""
-    shared = min(max(frame_at(motion, blend_s), 1) + 1, len(motion) // 2)
+    shared = min(loop_overlap(motion, blend_s), len(motion) // 2)
     if shared < 2:
         raise HanimLiveError("The motion is too short to loop. It needs four frames.")
     frames = np.arange(len(motion))
     opening, closing = picked(motion, frames[:shared]), picked(motion, frames[-shared:])
     travel_m = (closing.translations_m - opening.translations_m).mean(axis=0) * HORIZONTAL
-    opening.translations_m += travel_m
-    looped = chained(
-        picked(motion, frames[shared - 1 : -shared]), mixed(closing, opening, ease(np.linspace(0, 1, shared)))
-    )
-    if np.linalg.norm(travel_m) < _CLOSED_LOOP_M:
-        looped.translations_m -= np.outer(np.linspace(0, 1, len(looped)), travel_m)
-    return looped
+    travel_m += support_offset_m(closing, moved(opening, travel_m))
+    looped = chained(picked(motion, frames[shared - 1 : -shared]), blended(closing, moved(opening, travel_m)))
+    return drawn_back(looped, travel_m) if 0 < np.linalg.norm(travel_m) < _CLOSED_LOOP_M else looped
 
 
 def repeated(motion: Motion, count: int, blend_s: float = 0.4) -> Motion:

@@ -8,6 +8,7 @@ from humanoid.behaviours import BEHAVIOURS, behaviour
 from humanoid.edits import apply_edits, edit_from
 from humanoid.edits.frames import heading_rad
 from humanoid.edits.layers import layered_pose
+from humanoid.edits.loop_points import loop_points
 from humanoid.errors import HanimLiveError
 from tests.retarget import performances as perform
 from tests.retarget.hands import gesturing
@@ -115,6 +116,58 @@ def test_a_loop_ends_on_its_first_pose_at_its_first_speed(motion):
     )
 
 
+def skating_m_s(motion):
+    """Of a foot that is on the floor, whatever the contacts say."""
+    balls_m = places_m(motion, *BALLS)
+    is_down = balls_m[..., 1] < 0.022
+    return (np.linalg.norm(np.diff(balls_m, axis=0), axis=-1) * 30)[is_down[1:] & is_down[:-1]].max()
+
+
+@pytest.mark.parametrize("duration_s", [2.2, 2.5, 2.75, 3.0])
+@pytest.mark.parametrize(
+    ("start", "edit"),
+    [
+        ("walk", {"kind": "loop"}),
+        ("walk", {"kind": "join", "source": "stand"}),
+        ("walk", {"kind": "join", "source": "walk", "blend_s": 1}),
+        ("stand", {"kind": "join", "source": "elsewhere"}),
+        ("walk", {"kind": "cut", "start_s": 1, "end_s": 1.5}),
+        ("wave", {"kind": "layer", "source": "walk", "parts": ["legs"], "start_s": 0.5, "end_s": 1.9}),
+    ],
+)
+def test_no_blend_skates_sinks_or_hops(start, edit, duration_s):
+    motion = edited(behaviour(start, duration_s), edit)
+    assert planted_speed_m_s(motion) < 0.05
+    assert skating_m_s(motion) < skating_m_s(behaviour("walk")) + 0.05
+    assert places_m(motion, *BALLS)[..., 1].min() > 0.015
+    soles_m = places_m(motion, *BALLS, "l_talocrural", "r_talocrural")[..., 1] - (0.02, 0.02, 0.08, 0.08)
+    assert soles_m.min(axis=1).max() < 0.02
+
+
+def test_a_loop_that_has_strayed_closes_on_planted_feet():
+    there = edited(behaviour("stand", 1), {"kind": "join", "source": "walk", "duration_s": 0.7})
+    strayed = edited(there, {"kind": "join", "source": "stand", "duration_s": 1.5})
+    assert 0.2 < strayed.translations_m[-1, 2] < 0.5
+    looped = edited(strayed, {"kind": "loop"})
+    assert looped.joint_positions_m()[-1] == pytest.approx(looped.joint_positions_m()[0], abs=1e-3)
+    assert planted_speed_m_s(looped) < 0.05
+
+
+@pytest.mark.parametrize("duration_s", [4, 120])
+def test_the_best_loop_of_a_walk_is_a_whole_number_of_strides(duration_s):
+    walk = behaviour("walk", duration_s)
+    best = loop_points(walk)[0]
+    looped = edited(walk, {"kind": "loop", "start_s": best.start_s, "end_s": best.end_s})
+    strides = looped.times_s[-1] / behaviour("walk").times_s[-1]
+    assert strides == pytest.approx(max(round(strides), 1), abs=1e-6)
+    assert best.mismatch_m < 1e-3
+
+
+def test_the_best_loop_is_not_the_part_that_stands_still():
+    motion = edited(behaviour("stand", 5), {"kind": "join", "source": "walk", "duration_s": 4})
+    assert loop_points(motion)[0].start_s > 4.5
+
+
 def test_a_join_lines_up_position_and_heading():
     joined = edited(behaviour("stand", 2), {"kind": "join", "source": "elsewhere"})
     assert joined.times_s[-1] == pytest.approx(4.6)
@@ -159,6 +212,21 @@ def test_a_moved_hand_arrives_at_its_key_and_only_within_its_range():
     moved_m = (places_m(posed, "r_radiocarpal") - places_m(motion, "r_radiocarpal"))[:, 0]
     assert moved_m[60] == pytest.approx((0.05, 0.5, 0.3), abs=1e-4)
     assert not moved_m[np.r_[:31, 90:150]].any()
+
+
+@pytest.mark.parametrize("time_s", [1, 1.034, 2.967, 3])
+def test_a_correction_at_an_end_of_its_range_arrives_without_a_jump(time_s):
+    motion = behaviour("stand")
+    posed = edited(motion, key(time_s, move_m={"right_hand": (0, 0.12, 0)}, start_s=1, end_s=3))
+    raised_m = (places_m(posed, "r_radiocarpal") - places_m(motion, "r_radiocarpal"))[:, 0, 1]
+    assert raised_m[round(30 * time_s)] == pytest.approx(0.12, abs=1e-3)
+    assert np.abs(np.diff(raised_m)).max() < 0.02
+
+
+def test_a_correction_of_one_bad_frame_leaves_its_neighbours_alone():
+    motion = behaviour("stand")
+    posed = edited(motion, key(2, move_m={"right_hand": (0, 0.12, 0)}, start_s=59 / 30, end_s=61 / 30))
+    assert np.flatnonzero((posed.rotations != motion.rotations).any(axis=(1, 2))).tolist() == [60]
 
 
 def test_a_lowered_pelvis_bends_the_knees_over_feet_that_stay():
