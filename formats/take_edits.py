@@ -13,6 +13,7 @@ from formats.atomic import atomic_write
 from formats.motion_archive import pack_motion, unpack_motion
 from formats.soundness import check_motion
 from formats.take import has_poses_alone, open_take, people_in, read_poses, write_errors, write_take
+from formats.take_versions import TakeChangedError, Version, version_in
 from humanoid import rotations
 from humanoid.edits.kinds import Edit
 from humanoid.errors import HanimLiveError
@@ -97,9 +98,9 @@ def recording_id(path: Path) -> str:
         return hashlib.sha256(repr(rows + database.execute("SELECT * FROM tracks").fetchall()).encode()).hexdigest()
 
 
-def add_edit(path: Path, edit: StoredEdit, motions: dict[str, Motion]) -> None:
+def add_edit(path: Path, edit: StoredEdit, motions: dict[str, Motion], seen: Version | None = None) -> None:
     """Store an edit with the motions that it names. What was undone can no longer be redone."""
-    with _changing(path) as database:
+    with _changing(path, seen) as database:
         database.execute("DELETE FROM edits WHERE is_undone")
         if database.execute("SELECT count(*) FROM edits").fetchone()[0] >= MAX_EDITS:
             raise HanimLiveError(f"{path} has {MAX_EDITS} edits, the limit. Go on in a copy made by `hanim-live new`.")
@@ -125,14 +126,14 @@ def copy_edits(path: Path, copy: Path, changed: Callable[[Motion], Motion]) -> N
                 _store(database, {name: changed(unpack_motion(archive))})
 
 
-def undo_edit(path: Path) -> bool:
-    with _changing(path) as database:
+def undo_edit(path: Path, seen: Version | None = None) -> bool:
+    with _changing(path, seen) as database:
         query = "UPDATE edits SET is_undone = 1 WHERE id = (SELECT max(id) FROM edits WHERE NOT is_undone)"
         return database.execute(query).rowcount > 0
 
 
-def redo_edit(path: Path) -> bool:
-    with _changing(path) as database:
+def redo_edit(path: Path, seen: Version | None = None) -> bool:
+    with _changing(path, seen) as database:
         query = "UPDATE edits SET is_undone = 0 WHERE id = (SELECT min(id) FROM edits WHERE is_undone)"
         return database.execute(query).rowcount > 0
 
@@ -151,10 +152,12 @@ def _has_table(database: sqlite3.Connection, name: str) -> bool:
 
 
 @contextmanager
-def _changing(path: Path) -> Iterator[sqlite3.Connection]:
-    """One transaction: a crash leaves all of it or none."""
+def _changing(path: Path, seen: Version | None = None) -> Iterator[sqlite3.Connection]:
+    """One transaction: a crash leaves all of it or none. Raises TakeChangedError unless the take is as `seen`."""
     with open_take(path) as database, write_errors(path), database:
         database.execute("BEGIN IMMEDIATE")
+        if seen and seen != version_in(database, path):
+            raise TakeChangedError(path)
         for table in _TABLES:
             database.execute(table)
         yield database

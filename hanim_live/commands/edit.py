@@ -113,9 +113,27 @@ def in_place(context: typer.Context) -> None:
 
 
 @edit.command()
-def loop(context: typer.Context, blend: Blend = 0.5) -> None:
-    """Blend the end into the start."""
-    _add(context, "loop", blend_s=blend)
+def loop(
+    context: typer.Context,
+    start: Start = 0.0,
+    end: End = None,
+    blend: Blend = 0.5,
+    best: Annotated[bool, typer.Option("--best", help="Use the first range that loop-points lists.")] = False,
+) -> None:
+    """Keep a range, and blend its end into its start."""
+    if best:
+        if start or end is not None:
+            raise HanimLiveError("--best chooses the range itself. Leave out --start and --end, or --best.")
+        start, end, _ = _take(context).loop_points(blend_s=blend)[0]
+        say(f"Looping from {start:g} s to {end:g} s")
+    _add(context, "loop", blend_s=blend, **({"start_s": start, "end_s": end} if start or end is not None else {}))
+
+
+@edit.command()
+def loop_points(context: typer.Context, blend: Blend = 0.5) -> None:
+    """List the ranges that loop best, the best first."""
+    for start_s, end_s, mismatch_m in _take(context).loop_points(blend_s=blend):
+        typer.echo(f"--start {start_s:g} --end {end_s:g}  # The ends are {100 * mismatch_m:.1f} cm apart")
 
 
 @edit.command()

@@ -4,66 +4,92 @@ import hashlib
 import os
 import secrets
 import shutil
-from contextlib import suppress
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from formats.atomic import atomic_write
 from formats.file_names import folded
 from formats.take import SUFFIX, created_at, file_stem, read_poses
+from formats.take_versions import TakeChangedError, Version, version_of
 from hanim_live.cache import cache_folder
+from hanim_live.studio.folder import DELETED, take_paths
+from hanim_live.studio.messages import Seen
 from hanim_live.studio.views import Summary, summary_of
 from hanim_live.takes.take import Take, is_finished_motion
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
-DELETED = ".deleted"
 _DRAFT_GAP_S = 0.19
+_LOCK_PATIENCE_S = 600  # Another page may be copying a long take in.
+
+
+class Found(NamedTuple):
+    path: Path
+    version: Version
 
 
 class Library:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def paths(self) -> list[Path]:
-        shown = self.folder.glob("[!.]*")  # On a shared drive, macOS puts a hidden ._NAME beside each file.
-        return [path for path in shown if path.suffix.lower() == SUFFIX and path.is_file()]
-
-    def path(self, name: str) -> Path:
-        for path in self.paths():
-            if path.stem == name:
-                return path
-        raise HanimLiveError(f"There is no take named '{name}'. It may have been renamed or deleted.")
+    def find(self, seen: Seen) -> Found:
+        """Raises HanimLiveError if the take has gone, or is no longer as it was seen."""
+        paths = take_paths(self.folder)
+        namesakes = [path for path in paths if path.stem == seen.name]
+        for path in namesakes if seen.id is None else namesakes + paths:
+            with suppress(FileNotFoundError):
+                version = version_of(path)
+                if seen.id not in (None, version.id):
+                    continue
+                if seen.revision not in (None, version.revision):
+                    raise TakeChangedError(path)
+                return Found(path, version)
+        if namesakes:
+            raise HanimLiveError(f"'{seen.name}' is another take now, so nothing was done. Choose one from the list.")
+        raise HanimLiveError(f"There is no take named '{seen.name}'. It may have been renamed or deleted.")
 
     def listing(self, without: Path | None) -> list[dict[str, object]]:
         """Newest first. A take's `summary` is None until it has been made once."""
-        takes = [(_date_s(path), path) for path in self.paths() if without is None or path.name != without.name]
+        takes: list[tuple[float, str, dict[str, object]]] = []
+        for path in take_paths(self.folder):
+            if without is None or path.name != without.name:
+                with suppress(FileNotFoundError):  # Another page has just deleted it.
+                    fields = {**named(path), "summary": _kept_summary(path)}
+                    takes.append((_date_s(path), path.name, fields))
+        return [{**fields, "created_unix_s": date_s} for date_s, _, fields in sorted(takes, reverse=True)]
+
+    def deleted(self) -> list[dict[str, object]]:
+        """The last to be deleted first."""
+        takes = []
+        for path in self._deleted_paths():
+            with suppress(FileNotFoundError):
+                takes.append((path.parent.stat().st_mtime, path.parent.name, path.stem))
         return [
-            {"name": path.stem, "created_unix_s": date_s, "summary": _kept_summary(path)}
-            for date_s, path in sorted(takes, reverse=True)
+            {"ticket": ticket, "name": name, "deleted_unix_s": date_s}
+            for date_s, ticket, name in sorted(takes, reverse=True)
         ]
 
-    def add(self, take: Path, name: str) -> str:
+    def add(self, take: Path, name: str) -> Path:
         """Move a take in. If the name is taken, a number is added to it."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        stem, taken = file_stem(name), {folded(path.stem) for path in self.folder.glob("*")}
-        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-        free = next(name for name in names if folded(name) not in taken)
-        with atomic_write(self.folder / (free + SUFFIX)) as temporary:
+        with self.locked(), atomic_write(path := self._free_path(name)) as temporary:
             shutil.copy2(take, temporary)
         take.unlink()
-        return free
+        return path
 
-    def rename(self, path: Path, new_name: str) -> str:
+    def rename(self, path: Path, new_name: str) -> Path:
         if not new_name.strip():
             raise HanimLiveError("A take needs a name. Type one.")
         stem = file_stem(new_name)
-        if any(other != path and folded(other.stem) == folded(stem) for other in self.paths()):
+        if any(other != path and folded(other.stem) == folded(stem) for other in take_paths(self.folder)):
             raise HanimLiveError(f"There is a take named '{stem}' already. Choose another name.")
-        path.rename(self.folder / (stem + SUFFIX))
-        return stem
+        return path.rename(self.folder / (stem + SUFFIX))
 
     def delete(self, path: Path) -> str:
         """Gives the ticket that restores it."""
@@ -72,14 +98,41 @@ class Library:
         path.rename(self.folder / DELETED / ticket / path.name)
         return ticket
 
-    def restore(self, ticket: str) -> str:
-        for path in (self.folder / DELETED).glob("*/*"):
-            if path.parent.name == ticket and path.suffix.lower() == SUFFIX:
-                name = self.add(path, path.stem)
-                with suppress(OSError):
-                    path.parent.rmdir()
-                return name
-        raise HanimLiveError(f"That take is no longer in {self.folder / DELETED}.")
+    def restore(self, ticket: str) -> Path:
+        with self.locked():
+            for path in self._deleted_paths():
+                if path.parent.name == ticket:
+                    restored = path.rename(self._free_path(path.stem))
+                    with suppress(OSError):
+                        path.parent.rmdir()
+                    return restored
+        raise HanimLiveError(f"That take is no longer in {self.folder / DELETED}. It may have been restored already.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Each page has a process of its own. Inside this, no other adds, renames, deletes or restores a take.
+
+        SQLite's is the one file lock that works everywhere and ends with a process that is killed.
+        """
+        lock = cache_folder() / "locks" / hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:24]
+        with ExitStack() as stack:
+            with suppress(OSError, sqlite3.Error):  # A cache that cannot be written must not stop the studio.
+                lock.parent.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(closing(sqlite3.connect(lock, timeout=_LOCK_PATIENCE_S))).execute("BEGIN EXCLUSIVE")
+            yield
+
+    def _free_path(self, name: str) -> Path:
+        stem, taken = file_stem(name), {folded(path.stem) for path in self.folder.glob("*")}
+        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        return self.folder / (next(name for name in names if folded(name) not in taken) + SUFFIX)
+
+    def _deleted_paths(self) -> list[Path]:
+        return [path for ticket in (self.folder / DELETED).glob("*") for path in take_paths(ticket)]
+
+
+def named(path: Path) -> dict[str, object]:
+    """The fields by which a page knows a take."""
+    return {"name": path.stem, **version_of(path)._asdict()}
 
 
 def draft_motion(path: Path) -> Motion:

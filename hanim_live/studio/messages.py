@@ -30,8 +30,20 @@ class List(_Request, frozen=True):
     pass
 
 
-class Summarise(_Request, frozen=True):
+class Seen(msgspec.Struct, frozen=True, kw_only=True):
+    """A take as the page last saw it. With an `id`, the take is found by that, whatever its name is now."""
+
     name: str
+    id: str | None = None
+    revision: str | None = None
+
+
+class _OnTake(Seen, tag=str.lower, frozen=True):
+    pass
+
+
+class Summarise(_OnTake, frozen=True):
+    pass
 
 
 class Create(_Request, frozen=True):
@@ -39,50 +51,51 @@ class Create(_Request, frozen=True):
     duration_s: float
 
 
-class Rename(_Request, frozen=True):
-    name: str
+class Rename(_OnTake, frozen=True):
     new_name: str
 
 
-class Delete(_Request, frozen=True):
-    name: str
+class Delete(_OnTake, frozen=True):
+    pass
 
 
 class Restore(_Request, frozen=True):
     ticket: str
 
 
-class _Showing(_Request, frozen=True, kw_only=True):
-    """The answer has the frames of one of the take's people."""
+class _OnPerson(_OnTake, frozen=True, kw_only=True):
+    """The answer is about one of the take's people."""
 
     person: int = 1
 
 
-class Open(_Showing, frozen=True):
-    name: str
+class Open(_OnPerson, frozen=True):
+    pass
 
 
-class Edit(_Showing, frozen=True):
-    name: str
+class Edit(_OnPerson, frozen=True):
     kind: str
     fields: dict[str, Any] = {}
+    source: Seen | None = None  # The take that `fields` name as their source.
 
 
-class Undo(_Showing, frozen=True):
-    name: str
+class Undo(_OnPerson, frozen=True):
+    pass
 
 
-class Redo(_Showing, frozen=True):
-    name: str
+class Redo(_OnPerson, frozen=True):
+    pass
 
 
-class Preview(_Showing, frozen=True):
-    name: str
+class Preview(_OnPerson, frozen=True):
     key: Key
 
 
-class Export(_Request, frozen=True):
-    name: str
+class Loops(_OnPerson, frozen=True):
+    blend_s: float = 0.5
+
+
+class Export(_OnTake, frozen=True):
     format: Literal["bvh", "x3d", "glb", "csv", "html"]
     rate_hz: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
     units: Literal["cm", "m", "mm", "in"] = "cm"
@@ -108,7 +121,7 @@ class Import(_Request, frozen=True):
 
 
 Request = (List | Summarise | Create | Rename | Delete | Restore | Open | Edit | Undo | Redo | Preview | Export) | (
-    Upload | Map | Import
+    Loops | Upload | Map | Import
 )
 
 

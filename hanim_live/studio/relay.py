@@ -14,10 +14,12 @@ from typing import Any
 from websockets.asyncio.server import ServerConnection
 
 from hanim_live.sources.options import SourceOptions
+from hanim_live.studio.folder import fingerprint
 from hanim_live.studio.messages import Surroundings, answer
 from stream.figures import Figures
 
 MAX_SOCKETS = 8
+_WATCH_INTERVAL_S = 0.25
 
 
 class _Worker:
@@ -80,7 +82,10 @@ class Studio:
         self._sockets += 1
         try:
             worker = self._spares.pop() if self._spares else await asyncio.to_thread(_Worker, self._folder)
-            tasks = [asyncio.create_task(job) for job in (self._relay(connection, worker), connection.wait_closed())]
+            jobs = [self._relay(connection, worker), connection.wait_closed()]
+            if connection.request and connection.request.path.endswith("?watch"):
+                jobs.append(self._tell_of_changes(connection))
+            tasks = [asyncio.create_task(job) for job in jobs]
             try:
                 await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             finally:
@@ -91,6 +96,16 @@ class Studio:
             self._sockets -= 1
         if not self._recording and not self._spares and connection.server.is_serving():
             self._spares.append(await asyncio.to_thread(_Worker, self._folder))
+
+    async def _tell_of_changes(self, connection: ServerConnection) -> None:
+        """The disk is the one place where other pages, commands and programs all show what they have done."""
+        known = None
+        while True:
+            now = await asyncio.to_thread(fingerprint, self._folder, self._recording() if self._recording else None)
+            if now != known:  # The first time too, since the page's own first look may have been earlier.
+                await connection.send(answer("changed"))
+            known = now
+            await asyncio.sleep(_WATCH_INTERVAL_S)
 
     async def _relay(self, connection: ServerConnection, worker: _Worker) -> None:
         told = None

@@ -9,14 +9,15 @@ import numpy as np
 
 from formats.figure import parse_figure
 from formats.take import SUFFIX
-from formats.take_edits import read_edits
+from formats.take_edits import read_edits, recording_id
+from formats.take_versions import TakeChangedError, Version
 from hanim_live.bundles import bundled
 from hanim_live.export import ExportOptions, export
 from hanim_live.overwriting import Guard
 from hanim_live.studio import messages
 from hanim_live.studio.importing import Importer
-from hanim_live.studio.library import Library, draft_motion, summarise
-from hanim_live.studio.messages import Surroundings, answer
+from hanim_live.studio.library import Found, Library, draft_motion, named, summarise
+from hanim_live.studio.messages import Seen, Surroundings, answer
 from hanim_live.studio.views import Model
 from hanim_live.takes.edited import edits_of
 from hanim_live.takes.solved import is_solved
@@ -42,7 +43,7 @@ class Session:
     def __init__(self, folder: Path, tell: Callable[[bytes], None]) -> None:
         self._library, self._tell = Library(folder), tell
         self._importer = Importer(self._report)
-        self._opened: Take | None = None
+        self._opened: tuple[object, Take] | None = None
         self._model: Model | None = None
 
     def respond(self, message: str | bytes) -> bytes:
@@ -63,42 +64,46 @@ class Session:
         library, made = self._library, self.surroundings.scratch / f"made{SUFFIX}"
         match request:
             case messages.List():
-                takes = library.listing(without=self.surroundings.recording)
-                return answer("done", takes=takes, folder=str(library.folder), is_live=self.surroundings.is_live)
-            case messages.Summarise(name):
-                return answer("done", summary=summarise(self._path(name)))
+                takes = {"takes": library.listing(without=self.surroundings.recording), "deleted": library.deleted()}
+                return answer("done", **takes, folder=str(library.folder), is_live=self.surroundings.is_live)
+            case messages.Summarise():
+                return answer("done", summary=summarise(self._found(request).path))
             case messages.Create(behaviour, duration_s):
                 if behaviour not in BEHAVIOURS:
                     raise HanimLiveError(f"Start from one of {', '.join(BEHAVIOURS)}.")
                 made.unlink(missing_ok=True)
-                return answer("done", name=library.add(Take.create(made, behaviour, duration_s).path, behaviour))
-            case messages.Rename(name, new_name):
-                self._opened = None
-                return answer("done", name=library.rename(self._path(name), new_name))
-            case messages.Delete(name):
-                self._opened = None
-                return answer("done", ticket=library.delete(self._path(name)))
+                return answer("done", **named(library.add(Take.create(made, behaviour, duration_s).path, behaviour)))
+            case messages.Rename(new_name):
+                with library.locked():
+                    return answer("done", **named(library.rename(self._found(request).path, new_name)))
+            case messages.Delete():
+                with library.locked():
+                    return answer("done", ticket=library.delete(self._found(request).path))
             case messages.Restore(ticket):
-                return answer("done", name=library.restore(ticket))
-            case messages.Open(name):
-                self._opened = None  # The name may stand for another file by now.
-                self._show_draft(self._path(name))
-            case messages.Edit(name, kind, fields):
-                take = self._take(name)
+                return answer("done", **named(library.restore(ticket)))
+            case messages.Open():
+                self._show_draft(self._found(request))
+                take, version = self._take(request)
+            case messages.Edit(kind, fields):
+                take, version = self._take(request)
                 person = None if kind in _FOR_EVERYBODY or take.people == 1 else request.person
-                take.edit(kind, **{**fields, **self._source(fields.get("source")), "person": person})
-            case messages.Undo(name):
-                self._take(name).undo()
-            case messages.Redo(name):
-                self._take(name).redo()
-            case messages.Preview(name, key):
-                motion = self._take(name).motion(request.person)
+                take.edit(kind, **{**fields, **self._source(request), "person": person, "seen": version})
+            case messages.Undo():
+                take, version = self._take(request)
+                take.undo(seen=version)
+            case messages.Redo():
+                take, version = self._take(request)
+                take.redo(seen=version)
+            case messages.Preview(key):
+                motion = self._take(request)[0].motion(request.person)
                 still = picked(motion, np.array([frame_at(motion, key.time_s)]))
                 posed = key_pose(still, msgspec.structs.replace(key, time_s=0.0, start_s=None, end_s=None))
                 return self._with_frames("done", posed)
+            case messages.Loops(blend_s):
+                offers = self._take(request)[0].loop_points(blend_s=blend_s, person=request.person)
+                return answer("done", loops=[points._asdict() for points in offers])
             case messages.Export():
-                file_name, content = self._exported(request)
-                return answer("done", content, file_name=file_name)
+                return self._exported(request)
             case messages.Upload(file_name, size_bytes):
                 self._importer.begin(self.surroundings.scratch / "uploads", file_name, size_bytes)
                 return answer("done")
@@ -107,46 +112,54 @@ class Session:
             case messages.Import(mapping):
                 made.unlink(missing_ok=True)
                 name, notes = self._importer.write_take(made, mapping, self.surroundings.options)
-                return answer("done", name=library.add(made, name), notes=notes)
-        return self._shown(self._take(name), request.person)
+                return answer("done", **named(library.add(made, name)), notes=notes)
+        return self._shown(Seen(name=take.path.stem, id=version.id), request.person)
 
-    def _shown(self, take: Take, person: int) -> bytes:
-        return self._with_frames(
-            "done",
-            take.motion(person),
-            name=take.path.stem,
-            person=person,
-            people=take.people,
-            summary=summarise(take.path, take.motion(1)),
-            edits=take.edits,
-            undone=[stored.fields() for stored in read_edits(take.path, undone=True)],
-            keys_s=key_times_s(edits_of(person, read_edits(take.path))),
-        )
+    def _shown(self, seen: Seen, person: int) -> bytes:
+        """The frames and the history are those of the revision that comes with them, whoever edits meanwhile."""
+        while True:
+            take, version = self._take(seen)
+            motion = take.motion(person)
+            fields = {
+                "edits": take.edits,
+                "undone": [stored.fields() for stored in read_edits(take.path, undone=True)],
+                "keys_s": key_times_s(edits_of(person, read_edits(take.path))),
+                "notes": take.notes,
+                "summary": summarise(take.path, take.motion(1)),
+            }
+            if take.version == version:
+                about = {"name": take.path.stem, **version._asdict(), "person": person, "people": take.people}
+                return self._with_frames("done", motion, **about, **fields)
 
-    def _path(self, name: str) -> Path:
-        path, recording = self._library.path(name), self.surroundings.recording
-        if recording is not None and recording.name == path.name:
-            raise HanimLiveError(f"'{name}' is still being recorded. Stop the recording first.")
-        return path
+    def _found(self, seen: Seen) -> Found:
+        found, recording = self._library.find(seen), self.surroundings.recording
+        if recording is not None and recording.name == found.path.name:
+            raise HanimLiveError(f"'{found.path.stem}' is still being recorded. Stop the recording first.")
+        return found
 
-    def _take(self, name: str) -> Take:
-        path = self._path(name)
-        if self._opened is None or self._opened.path != path:
-            self._opened = Take(path)
-        return self._opened
+    def _take(self, seen: Seen) -> tuple[Take, Version]:
+        path, version = self._found(seen)
+        # Another program may still be recording into the file, which makes it longer.
+        recording = path, version.id, recording_id(path)
+        if self._opened is None or self._opened[0] != recording:
+            self._opened = recording, Take(path)
+        return self._opened[1], version
 
-    def _source(self, source: object) -> dict[str, object]:
+    def _source(self, request: messages.Edit) -> dict[str, object]:
         """The page names a behaviour, or a take of the folder with its suffix, and never a path."""
+        source = request.fields.get("source")
         if source is None or source in BEHAVIOURS:
             return {}
-        return {"source": self._path(str(source).removesuffix(SUFFIX))}
+        return {"source": self._found(request.source or Seen(name=str(source).removesuffix(SUFFIX))).path}
 
-    def _show_draft(self, path: Path) -> None:
+    def _show_draft(self, found: Found) -> None:
+        path, version = found
         if is_finished_motion(path) or is_solved(path):
             return
         if path.stat().st_size > _LONG_TAKE_BYTES:
+            about = {"name": path.stem, **version._asdict()}
             draft = evenly_sampled(draft_motion(path))
-            self._tell(self._with_frames("draft", draft, name=path.stem, edits=[], undone=[], keys_s=[]))
+            self._tell(self._with_frames("draft", draft, **about, edits=[], undone=[], keys_s=[]))
         from retarget.live import is_compiled
 
         self._report("Solving" if is_compiled() else "Compiling the solver, once only", None)
@@ -161,8 +174,8 @@ class Session:
         self._model = model
         return answer(kind, payload, **about, **fields)
 
-    def _exported(self, asked: messages.Export) -> tuple[str, bytes]:
-        take, served = self._take(asked.name), self.surroundings.figure
+    def _exported(self, asked: messages.Export) -> bytes:
+        (take, version), served = self._take(asked), self.surroundings.figure
         figure = parse_figure(served.x3d, "figure.x3d", served.textures.get) if served else None
         options = ExportOptions(
             rate_hz=asked.rate_hz,
@@ -172,10 +185,14 @@ class Session:
             interpolators=asked.interpolators,
             tolerance_deg=asked.tolerance_deg,
         )
+        motions, notes = take.to_export(), take.notes
+        if take.version != version:
+            raise TakeChangedError(take.path)
         with TemporaryDirectory(dir=self.surroundings.scratch) as folder:
             out = Path(folder, f"{take.path.stem}.{asked.format}")
-            files = export(take.to_export(), out, options, Guard(), figure=figure, is_numbered=take.people > 1)
-            return bundled(out.name, files)
+            files = export(motions, out, options, Guard(), figure=figure, is_numbered=take.people > 1)
+            file_name, content = bundled(out.name, files)
+        return answer("done", content, file_name=file_name, notes=notes)
 
     def _report(self, stage: str, share: float | None) -> None:
         self._tell(answer("progress", stage=stage, share=share))

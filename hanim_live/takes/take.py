@@ -12,6 +12,7 @@ from formats import take_edits
 from formats.atomic import check_output
 from formats.motion_archive import pack_motion, unpack_motion
 from formats.take_edits import StoredEdit
+from formats.take_versions import TakeChangedError, Version, version_of
 from hanim_live.export import ExportOptions
 from hanim_live.motions import Names, Units, write_motions
 from hanim_live.overwriting import Guard, origin_of
@@ -24,6 +25,8 @@ from hanim_live.terminal import warn
 from humanoid.behaviours import BEHAVIOURS, behaviour
 from humanoid.edits import edit_from
 from humanoid.edits.kinds import LONGEST_S, Join, Layer
+from humanoid.edits.layers import missing_parts
+from humanoid.edits.loop_points import LoopPoints, loop_points
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
@@ -59,6 +62,11 @@ class Take:
         return [stored.fields() for stored in take_edits.read_edits(self.path)]
 
     @property
+    def version(self) -> Version:
+        """Given as `seen` to `edit`, `undo` or `redo`, it has them refuse a take that has changed since."""
+        return version_of(self.path)
+
+    @property
     def notes(self) -> list[str]:
         """What was guessed or left out, a sentence each. This solves the take."""
         measured = {person: self.motion(person).measured for person in self._chosen(None)}
@@ -71,7 +79,7 @@ class Take:
         (person,) = self._chosen(person)
         return self._edited.motion(person, take_edits.read_edits(self.path))
 
-    def edit(self, kind: str, *, person: int | None = None, **fields: Any) -> None:
+    def edit(self, kind: str, *, person: int | None = None, seen: Version | None = None, **fields: Any) -> None:
         """Add an edit, such as `edit("trim", start_s=1, end_s=3)`. One that cannot be applied is not stored.
 
         It is made to `person`, or else to everybody.
@@ -91,17 +99,33 @@ class Take:
             name = f"{Path(edit.source).name}#{hashlib.sha256(packed).hexdigest()[:8]}"
             brought_in[name] = self._edited.brought_in[name] = unpack_motion(packed)
             edit = msgspec.structs.replace(edit, source=name)
-        edits = [*take_edits.read_edits(self.path), StoredEdit(edit, person)]
-        for one in people:
-            self._edited.motion(one, edits)
-        take_edits.add_edit(self.path, edits[-1], brought_in)
+        if isinstance(edit, Layer):
+            # Only a new edit is refused: a stored one must still open.
+            _check_parts(brought_in.get(edit.source) or behaviour(edit.source), edit, fields["source"])
+        while True:
+            version = self.version
+            if seen and seen != version:
+                raise TakeChangedError(self.path)
+            edits = [*take_edits.read_edits(self.path), StoredEdit(edit, person)]
+            for one in people:
+                self._edited.motion(one, edits)
+            try:
+                return take_edits.add_edit(self.path, edits[-1], brought_in, version)
+            except TakeChangedError:  # Another program was quicker, and the edit may not suit what that has left.
+                if seen:
+                    raise
 
-    def undo(self) -> bool:
+    def undo(self, *, seen: Version | None = None) -> bool:
         """False if there is nothing to undo."""
-        return take_edits.undo_edit(self.path)
+        return take_edits.undo_edit(self.path, seen)
 
-    def redo(self) -> bool:
-        return take_edits.redo_edit(self.path)
+    def redo(self, *, seen: Version | None = None) -> bool:
+        return take_edits.redo_edit(self.path, seen)
+
+    def loop_points(self, *, blend_s: float = 0.5, person: int = 1) -> list[LoopPoints]:
+        """The ranges that suit a `loop` edit with that blend, the best first."""
+        edit_from({"kind": "loop", "blend_s": blend_s})  # Refuses what the edit would.
+        return loop_points(self.motion(person), blend_s)
 
     def export(
         self,
@@ -149,6 +173,14 @@ class Take:
 def is_finished_motion(path: Path) -> bool:
     """Whether a take's motion is more than its observations."""
     return TakeFile(path, USUAL, Guesses()).is_finished
+
+
+def _check_parts(source: Motion, layer: Layer, source_name: str) -> None:
+    if missing := missing_parts(source, layer.parts):
+        parts = " or ".join(missing).replace("_", " ")
+        raise HanimLiveError(
+            f"{Path(source_name).name} has no {parts} to layer. Choose a motion that has, or other parts."
+        )
 
 
 def _motions_of(source: StrPath, duration_s: float | None, guesses: Guesses) -> list[Motion]:

@@ -1,11 +1,13 @@
 """The studio's requests, answered with no socket or process in between."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from formats import take_edits
 from formats.motions import read_mapping
 from formats.take import read_poses
 from hanim_live import Take
@@ -14,6 +16,8 @@ from hanim_live.studio.importing import MAX_BYTES
 from hanim_live.studio.library import draft_motion
 from hanim_live.studio.messages import Surroundings
 from hanim_live.studio.session import Session
+from humanoid.edits import edit_from
+from humanoid.edits.layers import joints_of
 
 
 class Client:
@@ -174,3 +178,85 @@ def test_bad_requests_are_answered_with_the_cause(client):
     assert "`name`" in client.refusal("open")
     assert "speed" in client.refusal("edit", name="walk", kind="retime", fields={"speed": 0})
     assert "stand, walk" in client.refusal("create", behaviour="walk.take", duration_s=1)
+
+
+def seen(answer):
+    return {field: answer[field] for field in ("name", "id", "revision")}
+
+
+COMMANDS = {
+    "edit": {"kind": "mirror"},
+    "undo": {},
+    "redo": {},
+    "rename": {"new_name": "other"},
+    "delete": {},
+    "export": {"format": "bvh"},
+    "preview": {"key": {"kind": "key", "time_s": 0}},
+    "loops": {},
+}
+
+
+def edit_it(path):
+    Take(path).edit("trim", start_s=0.2)
+
+
+def replace_it_by_its_copy(path):
+    shutil.copy(path, path.with_suffix(".copy")).replace(path)
+
+
+def copy_another_over_it(path):
+    shutil.copyfile(Take.create(path.parent.parent / "run.take", "run", 2).path, path)
+
+
+@pytest.mark.parametrize("meanwhile", [edit_it, replace_it_by_its_copy, copy_another_over_it])
+def test_no_command_acts_on_a_take_that_is_not_as_it_was_seen(client, meanwhile):
+    shown, path = seen(client.ask("open", name="walk")), client.folder / "walk.take"
+    meanwhile(path)
+    content = path.read_bytes()
+    for command, fields in COMMANDS.items():
+        assert "nothing was done" in client.refusal(command, **shown, **fields)
+    assert path.read_bytes() == content
+
+
+def test_an_edit_that_another_program_overtakes_at_the_last_moment_is_refused(client, monkeypatch):
+    shown, path, add_edit = seen(client.ask("open", name="walk")), client.folder / "walk.take", take_edits.add_edit
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        edit_it(path)
+        add_edit(*arguments)
+
+    monkeypatch.setattr(take_edits, "add_edit", overtaken)
+    assert "changed elsewhere" in client.refusal("edit", **shown, kind="mirror")
+    assert [edit["kind"] for edit in Take(path).edits] == ["trim"]
+
+
+def test_a_take_is_followed_through_a_new_name_and_not_to_the_one_that_took_its_old(client):
+    shown = seen(client.ask("open", name="walk"))
+    client.ask("rename", name="walk", new_name="stroll")
+    client.ask("create", behaviour="walk", duration_s=2)
+    answer = client.ask("edit", **shown, kind="mirror")
+    assert (answer["name"], answer["id"]) == ("stroll", shown["id"])
+    assert Take(client.folder / "walk.take").edits == []
+
+
+@pytest.mark.parametrize("source", ["walk.take", "wave"])
+def test_a_part_that_the_source_lacks_is_not_layered(client, source):
+    fields = {"source": source, "parts": ["arms", "face"]}
+    assert f"{source} has no face" in client.refusal("edit", name="walk", kind="layer", fields=fields)
+    assert Take(client.folder / "walk.take").edits == []
+
+
+def test_limbs_that_a_motion_file_does_not_have_are_not_layered(client):
+    client.upload("armless.bvh", client.ask("export", name="walk", format="bvh")["payload"])
+    joints = Take(client.folder / "walk.take").motion().skeleton
+    arm = np.array(joints.names)[joints_of(joints, ["left_arm"])]
+    client.ask("import", mapping={theirs: "" for theirs, ours in client.ask("map")["joints"] if ours in arm})
+    fields = {"source": "armless.take", "parts": ["left_arm", "legs"]}
+    assert "has no left arm to" in client.refusal("edit", name="walk", kind="layer", fields=fields)
+
+
+def test_a_stored_layer_of_a_missing_face_still_opens(client):
+    layer = edit_from({"kind": "layer", "source": "wave", "parts": ["face"]})
+    take_edits.add_edit(client.folder / "walk.take", take_edits.StoredEdit(layer), {})
+    assert client.ask("open", name="walk")["frames"] == 61

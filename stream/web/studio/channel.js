@@ -7,6 +7,14 @@ export class Channel {
   #socket = null;
   /** @type {{resolve: (answer: Answer) => void, reject: (error: Error) => void, onNews?: (news: Answer) => void}[]} */
   #waiting = [];
+  #query;
+  /** Called when a take of the folder may have changed, if this channel is watching. */
+  onChange = () => {};
+  onLost = () => {};
+
+  constructor({ isWatching = false } = {}) {
+    this.#query = isWatching ? "?watch" : "";
+  }
 
   /**
    * Connects if it has to. Rejects with what to tell the user.
@@ -28,15 +36,19 @@ export class Channel {
   }
 
   #connect() {
-    const socket = new WebSocket(`ws://${location.host}/studio/ws`);
+    const socket = new WebSocket(`ws://${location.host}/studio/ws${this.#query}`);
     socket.binaryType = "arraybuffer";
-    socket.onclose = () => this.#fail(new Error("hanim-live does not answer. Start it again: your edits are saved."));
+    socket.onclose = () => {
+      this.#fail(new Error("hanim-live does not answer. Start it again: your edits are saved."));
+      this.onLost();
+    };
     socket.onmessage = ({ data }) => {
       const length = new DataView(data).getUint32(0, true);
       const fields = JSON.parse(new TextDecoder().decode(new Uint8Array(data, 4, length)));
       const answer = { ...fields, payload: new Uint8Array(data, 4 + length) };
       if (answer.type === "done") this.#waiting.shift()?.resolve(answer);
       else if (answer.type === "error") this.#waiting.shift()?.reject(new Error(answer.message));
+      else if (answer.type === "changed") this.onChange();
       else this.#waiting[0]?.onNews?.(answer);
     };
     return /** @type {Promise<WebSocket>} */ (new Promise((resolve) => (socket.onopen = () => resolve(socket))));

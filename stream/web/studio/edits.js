@@ -19,7 +19,7 @@ const KINDS = {
   smooth: { help: "Evens out jitter. Planted feet stay put.", fields: { window_s: "0.2" } },
   mirror: { help: "Swaps left and right." },
   in_place: { help: "Takes out the travel, as on a treadmill." },
-  loop: { help: "Blends the end into the start.", fields: { blend_s: "0.5" } },
+  loop: { help: "Keeps the range, and blends its end into its start. These ranges loop best:", range: "used", fields: { blend_s: "0.5" } },
   join: { help: "Adds a motion where this one ends.", fields: { source: "", duration_s: "", blend_s: "0.4" } },
   layer: { help: "Takes parts from another motion, over the range.", range: "used", fields: { source: "", parts: "", blend_s: "0.3" } },
 };
@@ -27,11 +27,10 @@ const KINDS = {
 export function mountEdits() {
   const [form, kinds] = [find("#edit-form", HTMLFormElement), find("#kinds", HTMLElement)];
   const [apply, source] = [find("#apply", HTMLButtonElement), find("#source", HTMLSelectElement)];
-  let kind = "trim";
 
-  /** @param {string} chosen */
-  function choose(chosen) {
-    kind = chosen;
+  /** @param {string} kind */
+  function choose(kind) {
+    update({ kind });
     for (const button of kinds.querySelectorAll("button")) button.ariaPressed = String(button.value === kind);
     for (const group of form.querySelectorAll("fieldset")) {
       const first = KINDS[kind].fields?.[group.name];
@@ -42,6 +41,8 @@ export function mountEdits() {
   }
 
   function explain() {
+    const { kind } = state;
+    apply.ariaDisabled = String(Boolean(state.busy)); // Unlike `disabled`, this leaves it the focus.
     apply.disabled = KINDS[kind].range === "needed" && !state.range;
     setText(apply, `Apply ${kind.replace("_", " ")}`);
     const how = apply.disabled ? " Choose it first: press I and O, or hold Shift and drag on the timeline." : "";
@@ -51,8 +52,8 @@ export function mountEdits() {
   kinds.append(...Object.keys(KINDS).map((value) => element("button", { type: "button", value, onclick: () => choose(value) }, spoken(value))));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const [data, { range, take }] = [new FormData(form), state];
-    if (!take || state.busy === "Applying") return;
+    const [data, { kind, range, take }] = [new FormData(form), state];
+    if (!take) return;
     const numbers = Array.from(form.querySelectorAll("input[type=number]:enabled"), (input) => /** @type {HTMLInputElement} */ (input));
     /** @type {Record<string, unknown>} */
     const fields = Object.fromEntries(numbers.filter(({ value }) => value).map(({ name, valueAsNumber }) => [name, valueAsNumber]));
@@ -60,19 +61,24 @@ export function mountEdits() {
     if (kind === "layer") fields.parts = data.getAll("parts");
     if (kind === "layer" && !data.has("parts")) return update({ toast: { text: "Choose at least one part.", isProblem: true } });
     if (range && KINDS[kind].range) [fields.start_s, fields.end_s] = range.map((frame) => take.clip.time_s(frame));
-    edit(kind, fields);
+    edit(kind, fields, state.takes?.find(({ name }) => `${name}.take` === fields.source));
   });
-  choose(kind);
+  choose(state.kind);
 
-  watch(["range"], explain);
+  watch(["range", "busy"], explain);
+  /** @type {string[][]} The id and the value of each take in the list of sources. */
+  let offered = [];
   watch(["takes"], () => {
-    const chosen = source.value;
+    const names = (state.takes ?? []).map(({ id, name }) => [id, `${name}.take`]);
+    // The choice stays with its take through a new name, and does not pass to one that takes the old name.
+    const chosenId = offered.find(([, name]) => name === source.value)?.[0];
+    const chosen = chosenId ? (names.find(([id]) => id === chosenId)?.[1] ?? "") : source.length ? source.value : "walk";
+    offered = names;
     source.replaceChildren(
       element("optgroup", { label: "Behaviours" }, ...BEHAVIOURS.map((name) => new Option(spoken(name), name))),
       element("optgroup", { label: "Takes" }, ...(state.takes ?? []).map(({ name }) => new Option(name, `${name}.take`))),
     );
     source.value = chosen;
-    source.value ||= "walk";
   });
 }
 

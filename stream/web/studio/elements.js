@@ -3,6 +3,8 @@
 import { find } from "../page/dom.js";
 
 const DOWNLOAD_LIFE_MS = 60_000;
+const THIS_YEAR = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const OLDER = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -57,6 +59,12 @@ export function color(name) {
 export function clock(time_s, decimals = 2) {
   const rounded_s = Number(time_s.toFixed(decimals));
   return `${Math.floor(rounded_s / 60)}:${(rounded_s % 60).toFixed(decimals).padStart(decimals ? 3 + decimals : 2, "0")}`;
+}
+
+/** @param {number} unix_s */
+export function dated(unix_s) {
+  const date = new Date(1000 * unix_s);
+  return (date.getFullYear() === new Date().getFullYear() ? THIS_YEAR : OLDER).format(date);
 }
 
 /** @param {string} name Such as `left_hand`. */

@@ -1,12 +1,15 @@
 /** The export dialog. An export has a socket of its own, so editing goes on meanwhile. */
 
 import { find } from "../page/dom.js";
+import { inTurn } from "./actions.js";
+import { asSeen } from "./asking.js";
 import { Channel } from "./channel.js";
 import { onClick, onSubmit, save } from "./elements.js";
 import { complain, state, update } from "./state.js";
+/** @import { Take } from "./state.js" */
 
 export function mountExporting() {
-  const dialog = onSubmit("#export-dialog", download);
+  const dialog = onSubmit("#export-dialog", (fields) => inTurn(async (take) => void download(take, fields)));
   const form = find("form", HTMLFormElement, dialog);
 
   function offerOptions() {
@@ -26,14 +29,19 @@ export function mountExporting() {
   });
 }
 
-/** @param {Record<string, string | undefined>} fields */
-async function download({ format, rate_hz, units, names, rest, motion, tolerance_deg }) {
-  if (!state.take) return;
-  const [{ name }, channel] = [state.take, new Channel()];
+/**
+ * @param {Take} take
+ * @param {Record<string, string | undefined>} fields
+ */
+async function download(take, { format, rate_hz, units, names, rest, motion, tolerance_deg }) {
+  const [{ name }, channel] = [take, new Channel()];
   const numbers = { rate_hz: rate_hz ? Number(rate_hz) : null, tolerance_deg: tolerance_deg && Number(tolerance_deg) };
-  const request = { type: "export", name, format, units, names, t_pose: rest === "t", interpolators: motion === "-keys", ...numbers };
+  const request = { type: "export", ...asSeen(take), format, units, names, t_pose: rest === "t", interpolators: motion === "-keys", ...numbers };
   update({ job: { label: `Exporting ${name}.${format}`, share: null, cancel: () => channel.close() } });
-  await channel.ask(request).then(({ file_name, payload }) => save(file_name, new Blob([payload])), complain);
+  await channel.ask(request).then(({ file_name, payload, notes = [] }) => {
+    save(file_name, new Blob([payload]));
+    if (notes.length) update({ toast: { text: [`Exported ${file_name}.`, ...notes].join(" ") } });
+  }, complain);
   channel.close();
   update({ job: null });
 }

@@ -2,7 +2,7 @@
 
 import { find } from "../page/dom.js";
 import { onDrop } from "../page/upload.js";
-import { refresh } from "./actions.js";
+import { openListed } from "./actions.js";
 import { Channel } from "./channel.js";
 import { onClick } from "./elements.js";
 import { reviewMapping } from "./mapping.js";
@@ -22,29 +22,61 @@ export function mountImporting() {
   onDrop(dropSign, (files) => files.then(importAll, complain));
 }
 
-/** @param {File[]} files */
+/** @param {File[]} files Each that fails stops only itself, and one message at the end tells of them all. */
 async function importAll(files) {
   if (state.job) return complain(new Error(`${state.job.label}: wait for that, or cancel it.`));
+  if (document.querySelector("#mapping-dialog[open]")) return;
   const companions = files.filter(({ name }) => COMPANION.test(name));
   const motions = files.filter((file) => !companions.includes(file));
-  try {
-    for (const file of motions.length ? motions : files) await importOne(file, motions.length ? companions : []);
-  } catch (error) {
-    complain(error);
+  const waiting = motions.length ? motions : [...files];
+  const [cancelled, undisturbed] = [new AbortController(), whileUserWaits()];
+  /** @type {string[][]} */
+  const [imported, problems] = [[], []];
+  let newest;
+  update({ toast: null });
+  for (let file; !cancelled.signal.aborted && (file = waiting.shift()); ) {
+    try {
+      const { name, id, notes } = await importOne(file, motions === waiting ? companions : [], cancelled);
+      imported.push([`Imported ${name}.`, ...notes].join(" "));
+      newest = id;
+    } catch (error) {
+      const { name, message } = /** @type {Error} */ (error);
+      if (name !== "AbortError") problems.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
+      else if (files.length > 1) imported.push(`Left out ${file.name}.`);
+    }
   }
-  update({ job: null });
+  if (waiting.length) imported.push(`Left out ${waiting.map(({ name }) => name).join(", ")}.`);
+  const text = [...problems, ...imported].join("\n");
+  update({ job: null, toast: text ? { text, isProblem: problems.length > 0 } : null });
+  // Somebody who has gone on working keeps their take on the stage.
+  const mayOpen = !undisturbed.signal.aborted || !state.chosen;
+  undisturbed.abort();
+  await openListed({ id: mayOpen ? newest : undefined });
+}
+
+/** @returns {AbortController} It aborts when the user does anything that is not part of the import. */
+function whileUserWaits() {
+  const waiting = new AbortController();
+  /** @param {Event} event */
+  const notice = ({ target }) => (target instanceof Element && target.closest("#mapping-dialog, #job")) || waiting.abort();
+  for (const type of ["pointerdown", "keydown"]) addEventListener(type, notice, { capture: true, signal: waiting.signal });
+  return waiting;
 }
 
 /**
  * @param {File} file
  * @param {File[]} companions
+ * @param {AbortController} cancelled
  */
-async function importOne(file, companions) {
+async function importOne(file, companions, cancelled) {
   const channel = new Channel();
+  const cancel = () => {
+    cancelled.abort();
+    channel.close();
+  };
   /** @type {(stage: string, share: number | null) => void} */
-  const report = (stage, share) => update({ job: { label: `${stage} ${file.name}`, share, cancel: () => channel.close() } });
+  const report = (stage, share) => update({ job: { label: `${stage} ${file.name}`, share, cancel } });
   try {
-    update({ toast: null });
     report("Sending", null);
     for (const part of [...companions, file]) {
       await channel.ask({ type: "upload", file_name: part.name, size_bytes: part.size });
@@ -58,9 +90,7 @@ async function importOne(file, companions) {
     if (found.joints) update({ job: null });
     const mapping = found.joints ? await reviewMapping(file.name, found, channel) : null;
     report("Importing", null);
-    const { name, notes } = await channel.ask({ type: "import", mapping }, ({ stage, share }) => report(stage, share));
-    update({ toast: { text: [`Imported ${name}.`, ...notes].join(" ") } });
-    await refresh(name);
+    return await channel.ask({ type: "import", mapping }, ({ stage, share }) => report(stage, share));
   } finally {
     channel.close();
   }

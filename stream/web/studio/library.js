@@ -1,15 +1,14 @@
 /** The list of takes, and making, renaming and deleting one. */
 
 import { find, setText } from "../page/dom.js";
-import { create, open, remove, rename } from "./actions.js";
-import { clock, element, onClick, onSubmit } from "./elements.js";
+import { create, remove, rename } from "./actions.js";
+import { clock, dated, element, onClick, onSubmit } from "./elements.js";
+import { open } from "./showing.js";
 import { state, watch } from "./state.js";
 import { drawThumbnail } from "./thumbnail.js";
 /** @import { Listed } from "./state.js" */
 
 const THUMBNAIL_PX = 48;
-const THIS_YEAR = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
-const OLDER = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 /** @type {Record<string, "previousElementSibling" | "nextElementSibling" | undefined>} */
 const NEIGHBOURS = { ArrowUp: "previousElementSibling", ArrowDown: "nextElementSibling" };
 
@@ -20,31 +19,32 @@ export function mountLibrary() {
   const rows = new Map(/** @type {[string, {row: HTMLElement, drawn?: Listed}][]} */ ([]));
 
   const creating = onSubmit("#create-dialog", ({ behaviour, duration_s }) => create(behaviour, Number(duration_s)));
-  const renaming = onSubmit("#rename-dialog", ({ name }) => state.take && rename(state.take.name, name));
+  const renaming = onSubmit("#rename-dialog", ({ name }) => rename(name));
   for (const selector of ["#create", "#create-first"]) onClick(selector, () => creating.showModal());
-  onClick("#delete", () => state.take && remove(state.take.name));
+  onClick("#delete", () => state.take && remove(state.take.id));
   onClick("#rename", () => {
     newName.value = state.take?.name ?? "";
     renaming.showModal();
     newName.select();
   });
   list.addEventListener("keydown", (event) => {
-    const [way, row] = [NEIGHBOURS[event.key], /** @type {HTMLElement} */ (event.target)];
-    if (event.key === "Delete") remove(row.title);
+    const [way, row] = [NEIGHBOURS[event.key], /** @type {HTMLButtonElement} */ (event.target)];
+    if (event.key === "Delete") remove(row.value);
     if (!way) return;
     event.preventDefault();
     event.stopPropagation();
     /** @type {HTMLElement | null} */ (row[way])?.focus();
   });
 
-  watch(["takes", "take"], () => {
+  watch(["takes", "chosen"], () => {
     const takes = state.takes ?? [];
     const current = takes.map((take, index) => {
-      const kept = rows.get(take.name) ?? { row: element("button", { type: "button", title: take.name, onclick: () => open(take.name) }) };
+      const kept = rows.get(take.id) ?? { row: element("button", { type: "button", value: take.id }) };
+      kept.row.onclick = () => open(take);
       if (kept.drawn !== take) fill(kept.row, take);
-      rows.set(take.name, { row: kept.row, drawn: take });
-      kept.row.ariaCurrent = take.name === state.take?.name ? "true" : null;
-      kept.row.tabIndex = (state.take ? kept.row.ariaCurrent : !index) ? 0 : -1;
+      rows.set(take.id, { row: kept.row, drawn: take });
+      kept.row.ariaCurrent = take.id === state.chosen?.id ? "true" : null;
+      kept.row.tabIndex = (state.chosen ? kept.row.ariaCurrent : !index) ? 0 : -1;
       return kept.row;
     });
     if (current.length !== list.children.length || current.some((row, index) => row !== list.children[index])) {
@@ -54,8 +54,8 @@ export function mountLibrary() {
     }
     find("#welcome", HTMLElement).hidden = state.takes?.length !== 0;
     setText(find("#folder", HTMLElement), state.folder);
-    setText(find("#take-name", HTMLElement), state.take?.name ?? "");
-    document.title = state.take ? `${state.take.name} · hanim-live studio` : "hanim-live studio";
+    setText(find("#take-name", HTMLElement), state.chosen?.name ?? "");
+    document.title = state.chosen ? `${state.chosen.name} · hanim-live studio` : "hanim-live studio";
   });
 }
 
@@ -66,8 +66,8 @@ export function mountLibrary() {
 function fill(row, { name, created_unix_s, summary }) {
   const picture = element("canvas", {});
   drawThumbnail(picture, summary, THUMBNAIL_PX);
-  const date = new Date(1000 * created_unix_s);
-  const facts = [(date.getFullYear() === new Date().getFullYear() ? THIS_YEAR : OLDER).format(date), summary ? clock(summary.duration_s, 1) : ""];
+  row.title = name;
+  const facts = [dated(created_unix_s), summary ? clock(summary.duration_s, 1) : ""];
   const below = element("span", {}, ...facts.map((fact) => element("small", {}, fact)));
   row.replaceChildren(picture, element("span", {}, element("b", {}, name), below));
 }

@@ -3,30 +3,42 @@
 import { bindShortcuts, find } from "../page/dom.js";
 import { mountStage } from "../page/stage.js";
 import * as stage from "../page/state.js";
-import { refresh } from "./actions.js";
+import { mountDeleted } from "./deleted.js";
 import { mountEdits, mountHistory } from "./edits.js";
 import { mountExporting } from "./exporting.js";
 import { mountHandles } from "./handles.js";
 import { mountImporting } from "./importing.js";
 import { mountLibrary } from "./library.js";
+import { mountLoops } from "./loops.js";
 import { mountPeople } from "./people.js";
 import { mountPosing } from "./posing.js";
 import { mountShell } from "./shell.js";
+import { followFolder, refresh } from "./showing.js";
 import { complain, state, watch } from "./state.js";
 import { mountTimeline } from "./timeline.js";
 import { mountTransport } from "./transport.js";
 
-const openAddressed = () => refresh(new URLSearchParams(location.hash.slice(1)).get("take"));
+function openAddressed() {
+  const name = new URLSearchParams(location.hash.slice(1)).get("take");
+  refresh((takes) => {
+    const named = takes.find((take) => take.name === name);
+    if (name && !named) complain(new Error(`There is no take named '${name}'. It may have been renamed or deleted.`));
+    return name ? named : takes[0];
+  });
+}
+
 openAddressed();
 addEventListener("hashchange", openAddressed);
-addEventListener("focus", () => state.takes && refresh()); // Takes may have been recorded in another window.
+followFolder();
 
 mountShell();
 mountLibrary();
+mountDeleted();
 mountPeople();
 mountTransport();
 mountTimeline();
 mountEdits();
+mountLoops();
 mountHistory();
 mountPosing();
 mountExporting();

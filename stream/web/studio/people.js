@@ -1,12 +1,12 @@
 /** Choosing which of a take's people is shown and edited. */
 
 import { find } from "../page/dom.js";
-import { open } from "./actions.js";
+import { open } from "./showing.js";
 import { state, watch } from "./state.js";
 
 export function mountPeople() {
   const picker = find("#person", HTMLSelectElement);
-  picker.addEventListener("change", () => state.take && open(state.take.name, picker.selectedIndex + 1));
+  picker.addEventListener("change", () => state.take && open(state.take, picker.selectedIndex + 1));
   watch(["take"], () => {
     const { person = 1, people = 1 } = state.take ?? {};
     picker.hidden = find("#export-people", HTMLElement).hidden = people === 1;

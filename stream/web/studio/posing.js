@@ -23,7 +23,7 @@ export function dropChange() {
 
 export async function keyPose() {
   const { take, change, frame, range } = state;
-  if (!take || state.busy === "Applying") return;
+  if (!take) return;
   const isRanged = find("#over-range", HTMLInputElement).checked;
   if (isRanged && !(range && range[0] <= frame && frame <= range[1])) {
     return update({ toast: { text: "Choose a range around this frame first, or key the pose as a key frame.", isProblem: true } });

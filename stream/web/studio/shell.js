@@ -19,7 +19,19 @@ export function mountShell() {
     const button = target instanceof Element && detail ? target.closest("button:not(.handle)") : null;
     if (button instanceof HTMLElement && !button.closest("dialog")) button.blur();
   });
+  ignoreRepeats();
 
+  let chosenId = state.chosen?.id;
+  watch(["chosen"], () => {
+    // These were opened for the take before.
+    if (state.chosen?.id !== chosenId) for (const name of ["rename", "export"]) find(`#${name}-dialog`, HTMLDialogElement).close();
+    chosenId = state.chosen?.id;
+  });
+  watch(["take"], () => {
+    const notes = find("#guesses", HTMLElement);
+    notes.hidden = !state.take?.notes.length;
+    setText(notes, state.take?.notes.join(" ") ?? "");
+  });
   watch(["tab"], () => {
     for (const tab of tabs) {
       tab.ariaPressed = String(tab.value === state.tab);
@@ -44,4 +56,21 @@ export function mountShell() {
     if (typeof state.job?.share === "number") progress.value = state.job.share;
     else progress.removeAttribute("value");
   });
+}
+
+/**
+ * A double click, or a key that is held down, acts once. The second would meet the result of the first: the edited
+ * take, the next one in the list, or whatever lay behind a dialog. Buttons of the class `repeats` are meant to count each.
+ */
+function ignoreRepeats() {
+  /** @param {Event} event */
+  const ignore = (event) => {
+    if (!(event.target instanceof Element) || event.target.closest(".repeats")) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  const isButton = (/** @type {EventTarget | null} */ target) => target instanceof Element && target.closest("button");
+  addEventListener("click", (event) => event.detail > 1 && isButton(event.target) && ignore(event), { capture: true });
+  const isTyping = (/** @type {KeyboardEvent} */ { key, target }) => key !== "Enter" && target instanceof HTMLInputElement;
+  addEventListener("keydown", (event) => event.repeat && ["Enter", " ", "Delete"].includes(event.key) && !isTyping(event) && ignore(event), { capture: true });
 }
