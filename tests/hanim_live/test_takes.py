@@ -92,6 +92,14 @@ def test_stored_edits_of_format_1_keep_their_meaning(tmp_path):
     assert np.diff(places_m(motion, "l_shoulder", "l_radiocarpal")[..., 1]).min() > 0
 
 
+def test_the_command_line_lists_loop_points_and_loops_the_best(tmp_path):
+    take = Take.create(tmp_path / "a.take", "walk", 4)
+    _, start_s, _, end_s, *_ = run("edit", take.path, "loop-points").stdout.split()
+    run("edit", take.path, "loop", "--best")
+    assert take.edits == [{"kind": "loop", "blend_s": 0.5, "start_s": float(start_s), "end_s": float(end_s)}]
+    assert take.motion().times_s[-1] == pytest.approx(float(end_s) - float(start_s) - 0.5, abs=1e-3)
+
+
 def test_the_command_line_animates_from_nothing_and_exports_the_edits(tmp_path, read_bvh):
     take, out = tmp_path / "a.take", tmp_path / "a.bvh"
     run("new", take, "--seconds", 3)
