@@ -7,14 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from formats.motions.clip import Clip, MotionError
-from formats.motions.conform import conform, glimpses
+from formats.motions.conform import World, conform
 from formats.motions.mapping_file import h_anim_name, read_mapping, write_mapping
+from formats.motions.people import people_in, tree_of
 from formats.motions.readers import read_clip, reader_for
 from humanoid.errors import HanimLiveError
-from humanoid.mapper import Tree, match_joints
+from humanoid.joints import SIDES, opposite
+from humanoid.mapper import BALL, Tree, match_joints
 from humanoid.motion import Motion
 
 __all__ = ["Imported", "UnknownSkeletonError", "is_motion", "read_mapping", "read_motion", "write_mapping"]
+
+_SAME_FLOOR_M = 0.05  # Rigs differ by this much in how high above their soles their joints are.
 
 
 @dataclass(eq=False)
@@ -23,6 +27,7 @@ class Imported:
     mapping: dict[str, str]  # The file's joint name to the H-Anim name, for those that matched.
     joints: tuple[str, ...]  # All of the file's joint names, parents first.
     notes: tuple[str, ...]  # What the user should hear, a sentence each.
+    others: tuple[Motion, ...] = ()  # The rest of the people in the file, in the same space.
 
     @property
     def whole_mapping(self) -> dict[str, str]:
@@ -35,7 +40,7 @@ class UnknownSkeletonError(HanimLiveError):
 
     def __init__(self, path: Path, joints: tuple[str, ...]) -> None:
         super().__init__(
-            f"{path}: Neither the names nor the shape of its joints are a person's. "
+            f"{path}: No person's trunk is among its joints, by their names or their shape. "
             "List them with --save-map FILE, name them there, and give that as --map."
         )
         self.joints = joints
@@ -61,19 +66,60 @@ def read_motion(path: Path, mapping: Mapping[str, str] | None = None, *, animati
 
 
 def _imported(clip: Clip, mapping: Mapping[str, str], path: Path) -> Imported:
-    tree = Tree(clip.names, clip.parents, clip.positions[:, glimpses(clip)[1:]])
-    joints = tuple(filter(None, clip.names))
-    guessed, is_by_shape = match_joints(tree)
-    given, notes = _given(clip.names, mapping)
-    matched = {name: joint for name, joint in guessed.items() if joint not in given}
-    matched |= {name: joint for joint, name in given.items() if name}
+    people = [person for own in (clip, *clip.others) for person in people_in(own)]
+    first, *others = sorted(people, key=lambda person: -len(mapping.keys() & {*person.names}))
+    tree, joints = tree_of(first), tuple(filter(None, first.names))
+    given, lacking = _given(first.names, mapping)
+    matched, notes = _matched(first, tree, given)
     if not matched:
         raise UnknownSkeletonError(path, joints)
+    motion, world, guesses = conform(first, tree, matched)
+    placed, by_name = [(motion, world)], {tree.names[joint]: name for joint, name in given.items()}
+    for other in others:
+        own = tree_of(other)
+        alike = {joint: by_name[name] for joint, name in enumerate(own.names) if name in by_name}
+        if "humanoid_root" in (its_joints := _matched(other, own, alike)[0]):
+            placed.append(conform(other, own, its_joints, world)[:2])
+    _share_floor(placed)
+    found = {first.names[joint]: name for name, joint in sorted(matched.items(), key=lambda pair: pair[1])}
+    notes = [*clip.notes, *lacking, *notes, *guesses]
+    return Imported(motion, found, joints, tuple(notes), tuple(own for own, _ in placed[1:]))
+
+
+def _matched(clip: Clip, tree: Tree, given: dict[int, str]) -> tuple[dict[str, int], list[str]]:
+    guessed, is_by_shape = match_joints(tree)
+    notes = []
+    if guessed.get("humanoid_root") in clip.mirrored and not _has_toes_ahead(tree, guessed):
+        guessed = {opposite(name): joint for name, joint in guessed.items()}
+        notes.append("A negative scale mirrors it, so its left joints move the right side, as they do in a viewer.")
+    matched = {name: joint for name, joint in guessed.items() if joint not in given}
+    matched |= {name: joint for joint, name in given.items() if name}
     if is_by_shape and not given:
         notes.append("Its joints were matched by the skeleton's shape, not by name. --save-map shows how.")
-    motion, guesses = conform(clip, tree, matched)
-    found = {clip.names[joint]: name for name, joint in sorted(matched.items(), key=lambda pair: pair[1])}
-    return Imported(motion, found, joints, (*clip.notes, *notes, *guesses))
+    limbs = {"arm": "elbow", "leg": "knee"}
+    for limb, joint in limbs.items():
+        if lacking := [word for word in ("left", "right") if f"{word[0]}_{joint}" not in matched]:
+            which = f"{limb}s, so they rest" if len(lacking) > 1 else f"{lacking[0]} {limb}, so it rests"
+            notes.append(f"No joints were found for the {which}.")
+    return matched, notes
+
+
+def _has_toes_ahead(tree: Tree, matched: dict[str, int]) -> bool:
+    """Whether the feet show that the sides are named rightly."""
+    names = [f"{side}_{part}" for part in ("hip", "talocrural") for side in SIDES]
+    if not matched.keys() >= {*names}:
+        return False
+    left, right, ankle, other_ankle = tree.poses[[matched[name] for name in names]]
+    toe = tree.poses[matched.get(f"l_{BALL}", tree.longest_chain(matched["l_talocrural"])[-1])]
+    return bool((np.cross(left - right, left + right - ankle - other_ankle) * (toe - ankle)).sum() > 0)
+
+
+def _share_floor(placed: list[tuple[Motion, World]]) -> None:
+    """Each stands on a floor of their own so far. Whoever was higher than the others, as on a stage, is so again."""
+    lowest_m = min(world.floor_m for _, world in placed)
+    for motion, world in placed:
+        if world.floor_m - lowest_m > _SAME_FLOOR_M:
+            motion.translations_m[:, 1] += world.floor_m - lowest_m
 
 
 def _given(names: tuple[str, ...], mapping: Mapping[str, str]) -> tuple[dict[int, str], list[str]]:

@@ -17,6 +17,7 @@ MAX_LINE_LENGTH = 16 * 2**20  # Some exporters run all frames together.
 MAX_FRAMES = 500_000  # Over an hour at 120 Hz.
 MAX_JOINT_FRAMES = 30_000_000
 USUAL_RATE_HZ = 30.0
+_EVEN_SCALE = 1e-4  # Exporters leave this much rounding between the axes of a scale.
 REST = 0  # The index of the rest pose in a clip's arrays. The frames follow it.
 
 
@@ -46,33 +47,56 @@ class Clip:
     unit_m: float | None = None  # Where the format states it.
     is_y_up: bool = False  # Whether the format states that.
     notes: list[str] = field(default_factory=list)
+    mirrored: frozenset[int] = frozenset()  # The joints whose space a negative scale has turned inside out.
+    others: tuple["Clip", ...] = ()  # Figures in the same world that have clocks of their own.
 
 
 def clip_of(links: Sequence[Link], times_s: Floats) -> Clip:
     """Forward kinematics."""
     refuse_excess(len(links), len(times_s))
     positions, turns = (np.empty((len(links), width, 1 + len(times_s))).swapaxes(1, 2) for width in (3, 4))
-    scales: list[Floats] = []
+    # A link's world matrix is its turn times a number, or below an uneven scale, times a (..., 3, 3) stretch.
+    scales: dict[int, Floats] = {-1: np.ones(1)}
+    stretches: dict[int, Floats] = {}
+    mirrored = {-1: False}
     kept: dict[int, int] = {-1: -1}  # Each link's nearest joint, in the clip's numbering.
     depths, parents = {-1: 0}, list[int]()
     for index, link in enumerate(links):
         depths[index] = depths[link.parent] + 1
         refuse_excess(depth=depths[index])
+        stretch, shift = stretches.get(link.parent), link.shift * scales[link.parent]
+        shift = shift if stretch is None else np.einsum("...ij,...j", stretch, shift)
+        turn, scales[index] = link.turn, scales[link.parent]
+        if stretch is None and (np.ptp(link.scale, axis=-1) <= _EVEN_SCALE * np.abs(link.scale[..., 0])).all():
+            scales[index] = scales[index] * link.scale[..., :1]
+        else:
+            linear = rotations.rotate(link.turn[..., None, :], np.eye(3)).mT * link.scale[..., None, :]
+            turn, stretches[index] = _turn_and_stretch(linear if stretch is None else stretch @ linear)
         if link.parent < 0:
-            positions[index], turns[index] = link.shift, link.turn
-            scales.append(link.scale)
+            positions[index], turns[index] = shift, turn
         else:
             outer = turns[link.parent]
-            positions[index] = positions[link.parent] + rotations.rotate(outer, link.shift * scales[link.parent])
-            turns[index] = rotations.multiply(outer, link.turn)
-            scales.append(scales[link.parent] * link.scale)
+            positions[index] = positions[link.parent] + rotations.rotate(outer, shift)
+            turns[index] = rotations.multiply(outer, turn)
+        mirrored[index] = mirrored[link.parent] != (np.sign(link.scale.reshape(-1, 3)[-1]).prod() < 0)
         kept[index] = len(parents) if link.is_joint else kept[link.parent]
         if link.is_joint:
             parents.append(kept[link.parent])
     joints = [index for index, link in enumerate(links) if link.is_joint]
     if len(joints) < len(links):
         positions, turns = positions[joints], turns[joints]
-    return Clip(unique([links[joint].name for joint in joints]), tuple(parents), times_s, positions, turns)
+    names, inside_out = unique([links[j].name for j in joints]), frozenset(kept[j] for j in joints if mirrored[j])
+    return Clip(names, tuple(parents), times_s, positions, turns, mirrored=inside_out)
+
+
+def _turn_and_stretch(linear: Floats) -> tuple[Floats, Floats]:
+    """The polar decomposition of (..., 3, 3) matrices. A mirror stays in the stretch."""
+    from scipy.spatial.transform import Rotation  # Slow to import, and few files need it.
+
+    left, _, right = np.linalg.svd(linear)
+    nearest = left @ right
+    nearest *= np.sign(np.linalg.det(nearest))[..., None, None]
+    return Rotation.from_matrix(nearest).as_quat(), nearest.mT @ linear
 
 
 def unique(names: Sequence[str]) -> tuple[str, ...]:

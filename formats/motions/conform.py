@@ -4,6 +4,8 @@ A matched joint's turn in our world is  world * own(t) * own(reference)^-1 * cor
 same correction, so each matched joint goes where the file has it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from formats.motions.clip import REST, Clip, MotionError, refuse_excess
@@ -23,26 +25,37 @@ _RIGID = 1e-5  # Of a bone's length: how far its end may stray before the bone i
 _SPINE = ["humanoid_root", *(name for name in JOINTS if name.startswith("v")), "skullbase"]
 
 
+class World(NamedTuple):
+    """What a file's space was found to be."""
+
+    unit_m: float
+    up: Floats
+    floor_m: float
+
+
 def glimpses(clip: Clip) -> Ints:
     """The rest pose, and enough frames to measure the skeleton by."""
     frames = len(clip.times_s)
     return np.append(REST, np.linspace(1, frames, min(frames, _GLIMPSES)).astype(np.int64))
 
 
-def conform(clip: Clip, tree: Tree, matched: dict[str, int]) -> tuple[Motion, list[str]]:
-    """`matched` gives H-Anim names the clip's joints, and has the root."""
+def conform(
+    clip: Clip, tree: Tree, matched: dict[str, int], shared: World | None = None
+) -> tuple[Motion, World, list[str]]:
+    """`matched` gives H-Anim names the clip's joints, and has the root. `shared` sets the unit and the vertical."""
     placed, turned = _sources(tree, matched)
     names, some = list(placed), glimpses(clip)
     points = {name: clip.positions[joint, some] for name, joint in placed.items()}
     moving = {name: positions[1:] for name, positions in points.items()}
     height = height_of(moving) or _height_by_extent(moving) or STANDARD_HEIGHT_M / (clip.unit_m or 1.0)
-    unit_m, notes = unit_of(height, clip.unit_m)
+    unit_m, notes = (shared.unit_m, []) if shared else unit_of(height, clip.unit_m)
 
     pose, body = reference_pose(points)
     if pose != REST:
         notes.append(f"Its rest pose is not a standing person, so frame {some[pose]} was taken as the reference.")
     rest_up = rotations.rotate(body, Y) if pose == REST else Y
     up = up_axis(np.array(list(moving.values())), body_axes(moving)[1], rest_up, height, clip.is_y_up)
+    up = shared.up if shared else up
     if up is not AXES[0]:
         notes.append(f"Its {'+' if up.sum() > 0 else '-'}{'XYZ'[np.abs(up).argmax()]} axis is taken to be up.")
     world = rotations.between(up, Y)
@@ -78,7 +91,9 @@ def conform(clip: Clip, tree: Tree, matched: dict[str, int]) -> tuple[Motion, li
             turn = rotations.multiply(rotations.between(rotations.rotate(turn, -Y), bone), turn)
         turns[name] = turn
     root_m = rotations.rotate(world, clip.positions[placed[names[0]], 1:]) * unit_m
-    return _motion(skeleton, clip.times_s, root_m, turns, above, world, has_legs="l_knee" in placed), notes
+    has_legs = any(f"{side}_knee" in placed for side in SIDES)
+    motion, floor_m = _motion(skeleton, clip.times_s, root_m, turns, above, world, has_legs=has_legs)
+    return motion, World(unit_m, up, floor_m), notes
 
 
 def _sources(tree: Tree, matched: dict[str, int]) -> tuple[dict[str, int], dict[str, int]]:
@@ -154,7 +169,8 @@ def _motion(
     world: Floats,
     *,
     has_legs: bool,
-) -> Motion:
+) -> tuple[Motion, float]:
+    """Also returns how high in the file's world the floor was, on which the motion now stands."""
     local = rotations.identity(len(times_s), len(skeleton.names))
     for name, turn in turns.items():
         outer = rotations.inverse(turns[above[name]]) if name in above else world
@@ -168,7 +184,8 @@ def _motion(
     places = (values[:, ankles].swapaxes(0, 1) for values in lower_body.place(travel_m, local[:, lower]))
     floor_m, contacts = floor_and_contacts(skeleton, times_s, *places)
     travel_m[:, 1] -= floor_m
-    return Motion(skeleton, times_s - times_s[0], travel_m, local, contacts & has_legs, np.ones(len(times_s), bool))
+    measured = np.ones(len(times_s), bool)
+    return Motion(skeleton, times_s - times_s[0], travel_m, local, contacts & has_legs, measured), floor_m
 
 
 def _tidy(turns: Floats) -> Floats:

@@ -54,6 +54,8 @@ def read_fbx(path: Path, animation: str | None = None) -> Clip:
         if not found["animations"]:
             raise MotionError("It has no animated skeleton. Export it with its bones and its animation.")
         _, notes = chosen(found["animations"], animation, found["chosen"])
+        if others := found.get("other_rigs"):
+            notes.append(f"These skeletons were left out: {', '.join(others[:8])}. Export it as glTF to have them all.")
         joints, frames = len(found["names"]), found["frames"]
         refuse_excess(joints, frames)
         matrices = np.fromfile(Path(folder, "matrices"), np.float32).reshape(-1, 4, 4).astype(float)

@@ -21,7 +21,7 @@ from formats.motions.clip import (
     clip_of,
     refuse_excess,
 )
-from formats.motions.gltf_skins import Skin, bind_pose, skins_of_one_skeleton
+from formats.motions.gltf_skins import Skin, animated_skins, bind_pose
 from formats.motions.keys import frame_times_s, sampled, split_matrices
 from formats.motions.rows import whole_frames
 from formats.scene.graph import local_paths
@@ -125,7 +125,7 @@ def _clip(document: _Document, wanted: str | None) -> Clip:
     animated = {node for node, _ in channels}
     nodes = document.json["nodes"]
     parent_of = {child: index for index, node in enumerate(nodes) for child in node.get("children", ())}
-    skins = skins_of_one_skeleton(document.json.get("skins", ()), parent_of, animated)
+    skins = animated_skins(document.json.get("skins", ()), parent_of, animated)
     links, link_of = _links(nodes, parent_of, {joint for skin in skins for joint in skin["joints"]}, animated)
     unbinds = [_unbinds(document, skin, link_of) for skin in skins if "inverseBindMatrices" in skin]
     bound = bind_pose(links, unbinds) if unbinds else None
@@ -142,9 +142,16 @@ def _clip(document: _Document, wanted: str | None) -> Clip:
         setattr(link, field, after_rest(getattr(link, field), frames))
     clip = clip_of(links, times_s)
     if bound is not None:  # The nodes may have been saved in any pose, but the skin was bound at rest.
+        bound = _handed_like(bound, clip)
         clip.positions[:, REST], clip.turns[:, REST], _ = split_matrices(bound)
     clip.unit_m, clip.is_y_up, clip.notes = 1.0, True, notes
     return clip
+
+
+def _handed_like(bound: Floats, clip: Clip) -> Floats:
+    """A skin may have been bound before a node above it was mirrored."""
+    differs = (np.linalg.det(bound[:, :3, :3]) < 0) != np.isin(np.arange(len(bound)), [*clip.mirrored])
+    return np.where(differs[:, None, None], np.diag([-1.0, 1.0, 1.0, 1.0]) @ bound, bound)
 
 
 def _unbinds(document: _Document, skin: Skin, link_of: dict[int, int]) -> dict[int, Floats]:

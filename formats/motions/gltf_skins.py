@@ -16,8 +16,8 @@ MAX_SKINS = 100
 Skin = dict[str, Any]
 
 
-def skins_of_one_skeleton(skins: Sequence[Skin], parent_of: Mapping[int, int], animated: set[int]) -> list[Skin]:
-    """The skin with the most animated joints, then those that hang from the same top joint."""
+def animated_skins(skins: Sequence[Skin], parent_of: Mapping[int, int], animated: set[int]) -> list[Skin]:
+    """The skins of each skeleton that moves, the one with the most animated joints first."""
     ranked = sorted(skins, key=lambda skin: -len(animated.intersection(skin["joints"])))[:MAX_SKINS]
     joints = {joint for skin in ranked for joint in skin["joints"]}
 
@@ -27,7 +27,8 @@ def skins_of_one_skeleton(skins: Sequence[Skin], parent_of: Mapping[int, int], a
             line.append(parent_of[line[-1]])
         return next(node for node in reversed(line) if node in joints)
 
-    return [skin for skin in ranked if top(skin) == top(ranked[0])]
+    tops = {top(skin) for skin in ranked if skin is ranked[0] or animated.intersection(skin["joints"])}
+    return [skin for skin in ranked if top(skin) in tops]
 
 
 def bind_pose(links: Sequence[Link], unbinds: Sequence[Mapping[int, Floats]]) -> Floats:

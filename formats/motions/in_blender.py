@@ -38,6 +38,7 @@ def main(source: str, folder: str, wanted: str, most_frames: str, most_joint_fra
         report = {
             "animations": names,
             "chosen": place,
+            "other_rigs": [other.name for other in rigs if other != rig],
             "names": [bone.name for bone in bones],
             "parents": [bones.index(bone.parent) if bone.parent else -1 for bone in bones],
             "frames": frames,

@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from formats.atomic import atomic_write
@@ -18,19 +18,27 @@ _TITLE = "# hanim-live joint map, version"
 _HELP = (
     "# The file's joint = its H-Anim name. Nothing after = leaves a joint out. Unlisted joints are matched as usual."
 )
+_MARKER_HELP = (
+    "# The file's label = a site such as l_asis, a joint such as l_knee, a segment such as l_thigh, or as in LASI."
+)
 
 
-def write_mapping(mapping: Mapping[str, str], path: Path) -> None:
+def write_mapping(mapping: Mapping[str, str], path: Path, *, of_markers: bool = False) -> None:
     """An empty H-Anim name marks a joint that is left out."""
     names = [name if re.fullmatch(r'[^#"\s]([^\n\r]*\S)?', name) else json.dumps(name) for name in mapping]
     width = max(map(len, names), default=0)
     lines = (f"{name:{width}} = {ours}".rstrip() for name, ours in zip(names, mapping.values(), strict=True))
     with atomic_write(path) as temporary:
-        temporary.write_text("\n".join([f"{_TITLE} {VERSION}", _HELP, *lines, ""]), encoding="utf-8")
+        temporary.write_text(
+            "\n".join([f"{_TITLE} {VERSION}", _MARKER_HELP if of_markers else _HELP, *lines, ""]), encoding="utf-8"
+        )
 
 
-def read_mapping(path: Path) -> dict[str, str]:
-    """The file's joint names, each with an H-Anim 2 name, or with "" if it is to be left out."""
+def read_mapping(path: Path, marker_name: Callable[[str], str] | None = None) -> dict[str, str]:
+    """The file's joint names, each with an H-Anim 2 name, or with "" if it is to be left out.
+
+    For a marker file, `marker_name` takes the place of `h_anim_name`. Several markers may then have one name.
+    """
     if not path.is_file():
         raise HanimLiveError(f"There is no joint map {path}. Write one with --save-map, then edit it.")
     with path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -47,8 +55,9 @@ def read_mapping(path: Path) -> dict[str, str]:
             try:
                 if number > MAX_LINES:
                     raise HanimLiveError(f"A joint map has at most {MAX_LINES} lines. Write one with --save-map.")
-                theirs, ours = _entry(line)
-                if ours and (rival := next((k for k, v in mapping.items() if v == ours and k != theirs), None)):
+                theirs, ours = _entry(line, marker_name or h_anim_name)
+                rival = next((k for k, v in mapping.items() if v == ours and k != theirs), None)
+                if ours and rival and not marker_name:
                     raise HanimLiveError(f"{ours} is already given to {rival}. Give it to one joint only.")
             except HanimLiveError as error:
                 raise HanimLiveError(f"{path}, line {number}: {error}") from None
@@ -64,7 +73,7 @@ def h_anim_name(written: str) -> str:
     raise HanimLiveError(f"{written[:60]} is not an H-Anim joint. Use a name such as {likely[0]}.")
 
 
-def _entry(line: str) -> tuple[str, str]:
+def _entry(line: str, name_of: Callable[[str], str]) -> tuple[str, str]:
     line = re.sub(r"\s#\s.*", "", line)
     divider = next((mark for mark in ("=", "->", "\t", ";", ",", ": ", " ") if mark in line), None)
     if divider is None:
@@ -73,4 +82,4 @@ def _entry(line: str) -> tuple[str, str]:
     theirs, ours = theirs.strip(), ours.partition("#")[0].strip(' \t"-')
     if re.fullmatch(r'"([^"\\\x00-\x1f]|\\["\\nrt]|\\u[0-9a-f]{4})*"', theirs):
         theirs = json.loads(theirs)
-    return theirs, ours and h_anim_name(ours)
+    return theirs, ours and name_of(ours)

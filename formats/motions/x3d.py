@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -33,6 +34,7 @@ class _Animation(NamedTuple):
     name: str
     merit: tuple[float, ...]  # Without a choice, the greatest is read.
     apply: Callable[[], Floats]  # Gives the links their frames, and returns the times.
+    owner: Node | None = None  # The humanoid that it belongs to, if it moves no other.
 
 
 def is_animated_scene(head: bytes, path: Path) -> bool:
@@ -56,19 +58,45 @@ def read_x3d(path: Path, animation: str | None = None) -> Clip:
         _collect(scene, None, links, {}, set())
         if not any(link.is_joint for link in links.values()):
             raise MotionError("It has no H-Anim joints. Keep the figure that it inlines beside it.")
-        _zero_saved_pose(links)
+        saved = _zero_saved_pose(links)
         off = _switched_off(scene)
-        animations = [*(_motion(node, links, off) for node in scene.find("HAnimMotion")), *_clocks(scene, links)]
+        owners = {node: humanoid for humanoid in scene.find("HAnimHumanoid") for node in humanoid.held("motions")}
+        motions = [_motion(node, links, off, owners.get(node)) for node in scene.find("HAnimMotion")]
+        animations = [*motions, *_clocks(scene, links)]
         if not animations:
             raise MotionError("Nothing in it moves a joint. Use a file with an HAnimMotion or routed interpolators.")
         best = max(range(len(animations)), key=lambda place: animations[place].merit)
-        place, notes = chosen([found.name for found in animations], animation, best)
-        times_s = animations[place].apply()
+        names = [found.name for found in animations]
+        place, notes = chosen(names, animation, best)
+        playing = {animations[place].owner: animations[place]}
+        for found in motions if animations[place].owner else ():
+            if found.owner and found.merit[1]:
+                playing.setdefault(found.owner, found)
+        refuse_excess(len(links))
+        first, *others = (_clip(found, links, saved) for found in playing.values())
     except SceneError as error:
         raise MotionError(f"{error}{_frames_before_cut(data)}") from None
-    clip = clip_of(list(links.values()), times_s)
-    clip.unit_m, clip.is_y_up, clip.notes = 1.0, True, notes
-    return clip
+    return replace(first, notes=notes if len(playing) < len(animations) else [], others=tuple(others))
+
+
+def _clip(animation: _Animation, links: Links, saved: dict[Node, Floats]) -> Clip:
+    times_s, own = animation.apply(), _links_of(animation.owner, links)
+    for node in saved.keys() & own.keys():
+        if own[node].turn.ndim == 1:  # A joint that nothing drives stays as it was saved.
+            own[node].turn = after_rest(own[node].turn, np.tile(saved[node], (len(times_s), 1)))
+    whole = list(links.values())
+    needed = {at for at, node in enumerate(links) if node in own}
+    for at in reversed(range(len(whole))):  # With whatever carries them.
+        needed |= {whole[at].parent} if at in needed else set()
+    places = {at: place - 1 for place, at in enumerate(sorted({-1, *needed}))}
+    kept = [replace(whole[at], parent=places[whole[at].parent]) for at in places if at >= 0]
+    return replace(clip_of(kept, times_s), unit_m=1.0, is_y_up=True)
+
+
+def _links_of(owner: Node | None, links: Links) -> Links:
+    """A humanoid's own, or all of them if it has none: its skeleton may be in an Inline."""
+    within = set(owner.find("HAnimJoint")) & links.keys() if owner else set()
+    return {node: link for node, link in links.items() if node in within} or links
 
 
 def _frames_before_cut(data: bytes) -> str:
@@ -101,12 +129,17 @@ def _turns(axis_angles: Floats) -> Floats:
     return rotations.about(unit(axis_angles[..., :3]), axis_angles[..., 3] * axis_angles[..., :3].any(axis=-1))
 
 
-def _zero_saved_pose(links: Links) -> None:
-    """Where joints are placed by their centres, as in the standard, a saved rotation is no part of the rest pose."""
-    joints = [node for node, link in links.items() if link.is_joint]
+def _zero_saved_pose(links: Links) -> dict[Node, Floats]:
+    """Where joints are placed by their centres, as in the standard, a saved rotation is no part of the rest pose.
+
+    Returns the turns that it took away.
+    """
+    joints, saved = [node for node, link in links.items() if link.is_joint], {}
     if sum(joint.vector("translation", ORIGIN).any() for joint in joints[1:]) * 2 < len(joints):
         for joint in joints:
-            links[joint].turn = rotations.identity()
+            if links[joint].turn[:3].any():
+                saved[joint], links[joint].turn = links[joint].turn, rotations.identity()
+    return saved
 
 
 def _field(node: Node, name: str) -> str:
@@ -123,19 +156,24 @@ def _channel_groups(text: str, line: int) -> list[list[Channel]]:
     return groups
 
 
+def _switches(node: Node, name: str) -> list[bool]:
+    return [word == "true" for word in re.findall("true|false", _field(node, name).lower())]
+
+
 def _switched_off(scene: Node) -> set[Node]:
     """The motions that their humanoid's `motionsEnabled` turns off."""
     off = set()
     for humanoid in scene.find("HAnimHumanoid"):
-        switches = re.findall("true|false", _field(humanoid, "motionsEnabled").lower())
-        off |= {node for node, switch in zip(humanoid.held("motions"), switches, strict=False) if switch == "false"}
+        switches = _switches(humanoid, "motionsEnabled")
+        off |= {node for node, is_on in zip(humanoid.held("motions"), switches, strict=False) if not is_on}
     return off
 
 
-def _motion(node: Node, links: Links, off: set[Node]) -> _Animation:
+def _motion(node: Node, links: Links, off: set[Node], owner: Node | None) -> _Animation:
     apply = _apply_draft if node.find("SegmentTransform") else _apply_motion
     is_enabled = _field(node, "enabled").lower() != "false" and node not in off
-    return _Animation(node.name or node.label or "motion", (1, is_enabled), partial(apply, node, links))
+    name = node.name or node.label or "motion"
+    return _Animation(name, (1, is_enabled), lambda: apply(node, _links_of(owner, links)), owner)
 
 
 def _apply_motion(node: Node, links: Links) -> Floats:
@@ -144,17 +182,40 @@ def _apply_motion(node: Node, links: Links) -> Floats:
     if len(wanted) != len(groups):
         problem = f"The HAnimMotion has {len(wanted)} joints and {len(groups)} groups of channels."
         raise MotionError(f"line {node.line}: {problem} Give each joint one group.")
-    joints = [(joint, link) for joint, link in reversed(links.items()) if link.is_joint]
-    by_name = {standard_name(link.name): link for _, link in joints} | {joint.label: link for joint, link in joints}
-    by_name |= {link.name: link for _, link in joints}
-    driven = [by_name.get(name) or by_name.get(standard_name(name) or name) for name in wanted]
+    joints = [joint for joint, link in reversed(links.items()) if link.is_joint]
+    by_name = {standard_name(links[joint].name): joint for joint in joints} | {joint.label: joint for joint in joints}
+    by_name |= {links[joint].name: joint for joint in joints}
     step_s = float(node.vector("frameDuration", (_FRAME_DURATION_S,))[0])
-    return _apply_rows(node, "values", list(zip(driven, groups, strict=True)), step_s, adds_positions=True)
+    rows, column = _played(node, _rows(node, "values", groups, step_s)), 0
+    for name, group, are_on in zip(wanted, groups, _enabled(node, groups), strict=True):
+        if joint := by_name.get(name) or by_name.get(standard_name(name) or name):
+            link, on = links[joint], [group[at] for at in are_on]
+            animate(link, on, rows[:, [column + at for at in are_on]], adds_positions=True)
+            if any(kind == "pos" for kind, _ in on):  # The values take the place of the joint's translation.
+                link.shift[1:] -= joint.vector("translation", ORIGIN)
+        column += len(group)
+    return np.arange(len(rows), dtype=np.float64) * step_s
+
+
+def _enabled(node: Node, groups: list[list[Channel]]) -> list[list[int]]:
+    """Which channels of each group are on. X_ITE has a switch for each joint, and some files one a channel."""
+    switches = _switches(node, "channelsEnabled")
+    remaining = iter(switches)
+    if len(switches) == sum(map(len, groups)):
+        return [[at for at in range(len(group)) if next(remaining)] for group in groups]
+    return [list(range(len(group))) if next(remaining, True) else [] for group in groups]
+
+
+def _played(node: Node, rows: Floats) -> Floats:
+    """From `startFrame` to `endFrame`, whose default of 0 stands for the last."""
+    start, end = (int(node.vector(name, (0,))[0].clip(0, len(rows) - 1)) for name in ("startFrame", "endFrame"))
+    first, last = sorted((start, end or len(rows) - 1))
+    return rows[first : last + 1]
 
 
 def _apply_draft(node: Node, links: Links) -> Floats:
     """Joints or their segments carry BVH's offsets and channels."""
-    driven: list[tuple[Link | None, list[Channel]]] = []
+    driven: list[tuple[Link, list[Channel]]] = []
     for joint, link in links.items():
         for part in joint, *(child for child in joint.held("children") if child.kind == "HAnimSegment"):
             if offset := _field(part, "Offset"):
@@ -162,27 +223,26 @@ def _apply_draft(node: Node, links: Links) -> Floats:
             driven += [(link, group) for group in _channel_groups(_field(part, "Channels"), part.line)]
     stated = [(text, part.line) for part in node.find("FrameInformation") if (text := _field(part, "frametime"))]
     parts = node.find("SegmentTransform")
-    rows = Node(parts[0].kind, {"transform": " ".join(_field(part, "transform") for part in parts)}, line=parts[0].line)
+    whole = Node(
+        parts[0].kind, {"transform": " ".join(_field(part, "transform") for part in parts)}, line=parts[0].line
+    )
     step_s = number(*stated[0]) if stated else _FRAME_DURATION_S
-    return _apply_rows(rows, "transform", driven, step_s, adds_positions=False)
+    rows, column = _rows(whole, "transform", [group for _, group in driven], step_s), 0
+    for link, group in driven:
+        animate(link, group, rows[:, column : column + len(group)], adds_positions=False)
+        column += len(group)
+    return np.arange(len(rows), dtype=np.float64) * step_s
 
 
-def _apply_rows(
-    node: Node, field: str, driven: list[tuple[Link | None, list[Channel]]], step_s: float, *, adds_positions: bool
-) -> Floats:
-    values, width = node.numbers(field), sum(len(group) for _, group in driven)
+def _rows(node: Node, field: str, groups: list[list[Channel]], step_s: float) -> Floats:
+    values, width = node.numbers(field), sum(map(len, groups))
     if not (width and len(values)) or len(values) % width:
         problem = f"Its {len(values)} values do not fill frames of {width} channels"
         raise MotionError(f"line {node.line}: {problem}; {whole_frames(len(values) // (width or 1))}. Export it again.")
     if step_s <= 0:
         raise MotionError(f"line {node.line}: Its frames last {step_s:g} s. Give a time such as 0.0333.")
-    rows, column = values.reshape(-1, width), 0
-    refuse_excess(len(driven), len(rows))
-    for link, group in driven:
-        if link:
-            animate(link, group, rows[:, column : column + len(group)], adds_positions=adds_positions)
-        column += len(group)
-    return np.arange(len(rows), dtype=np.float64) * step_s
+    refuse_excess(len(groups), len(values) // width)
+    return values.reshape(-1, width)
 
 
 def _clocks(scene: Node, links: Links) -> list[_Animation]:

@@ -3,7 +3,7 @@
 Names or, failing them, the tree's shape give the limbs. The pelvis, spine and collar bones are what joins those.
 """
 
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from humanoid.joints import JOINTS, SIDES, standard_name
 from humanoid.mapper.digits import fingers
@@ -16,6 +16,8 @@ __all__ = ["BALL", "Tree", "match_joints"]
 BALL = "metatarsophalangeal_2"
 _LIMB_JOINTS = 12
 _VERTEBRAE = [name for name in JOINTS if name.startswith("v")]
+_PELVIS_WORDS = "hips", "hip", "pelvis"
+_BACK_WORDS = "spine", "chest", "upperchest", "abdomen", "thorax", "torso", "lowerback", "upperback"
 _NECK_SHARE = 0.85  # Of the way from the pelvis to the head.
 
 
@@ -49,18 +51,20 @@ def match_joints(tree: Tree) -> tuple[dict[str, int], bool]:
 def _trunk(tree: Tree, limbs: dict[str, int]) -> dict[str, int]:
     hips, shoulders = ([limbs[n] for side in SIDES if (n := f"{side}_{part}") in limbs] for part in ("hip", "shoulder"))
     head = named(tree, "skullbase", "", range(len(tree.names)))
-    if not (hips or shoulders) or (root := tree.fork(*hips, *shoulders, *([] if head is None else [head]))) is None:
+    if not (hips or shoulders):
+        return _spine_alone(tree, head)
+    if (root := tree.fork(*hips, *shoulders, *([] if head is None else [head]))) is None:
         return {}
     pelvis = tree.fork(*hips) if len(hips) == 2 else root
     if not hips:
-        pelvis = root = next((j for j in tree.lineage(root) if meaning(tree.names[j]).word in ("hips", "pelvis")), 0)
+        pelvis = root = next((j for j in tree.lineage(root) if meaning(tree.names[j]).word in _PELVIS_WORDS), 0)
     found = {"humanoid_root": root}
     if pelvis is not None and pelvis != root:
         is_on_floor = tree.distance(root, pelvis) > 2 * tree.distance(*hips)
         found["humanoid_root" if is_on_floor else "sacroiliac"] = pelvis
     chest = tree.fork(*shoulders, *([] if head is None else [head])) if shoulders else None
     if chest is None:
-        return found
+        return _spine_alone(tree, head) | found
     if chest in shoulders:  # A lone arm, with no head to branch from.
         chest = next((j for j in reversed(tree.between(root, chest)) if not meaning(tree.names[j]).side), root)
     for side in SIDES:
@@ -68,6 +72,25 @@ def _trunk(tree: Tree, limbs: dict[str, int]) -> dict[str, int]:
         girdle = [joint for joint in girdle if meaning(tree.names[joint]).side == side] or girdle
         found |= dict(zip((f"{side}_sternoclavicular", f"{side}_acromioclavicular"), girdle[-2:], strict=False))
     head = _head_by_shape(tree, chest, shoulders) if head is None else head
+    return _with_spine(tree, found, root, chest, head)
+
+
+def _spine_alone(tree: Tree, head: int | None) -> dict[str, int]:
+    """With no arms to mark the chest, names must tell the back from the neck."""
+    words = [meaning(name).word for name in tree.names]
+    tops = [joint for joint, word in enumerate(words) if word in _BACK_WORDS or word == "neck"]
+    if head is None and not tops:
+        return {}
+    line = tree.lineage(tops[-1] if head is None else head)
+    root = next((joint for joint in line if words[joint] in _PELVIS_WORDS), line[0])
+    if root == line[-1]:
+        return {}
+    back = takewhile(lambda joint: joint != head and "neck" not in words[joint], line[line.index(root) + 1 :])
+    chest = [root, *back][-1] if head is not None else line[-1]
+    return _with_spine(tree, {"humanoid_root": root}, root, chest, head)
+
+
+def _with_spine(tree: Tree, found: dict[str, int], root: int, chest: int, head: int | None) -> dict[str, int]:
     back = [*tree.between(root, chest), chest] if chest != root else []
     neck = [] if head is None else tree.between(chest, head)
     line = [root, *back, *neck, *([] if head is None else [head])]

@@ -35,3 +35,15 @@ def test_two_full_turns_about_any_axis_count_up_without_a_jump():
 def test_holding_still_where_two_axes_coincide_keeps_the_angles():
     path_deg = np.array([(20, pitch, 70) for pitch in (80, 85, 90, 90, 90, 95, 100)], dtype=float)
     assert np.allclose(continuous_euler_deg(turned(path_deg)), path_deg, atol=1e-4)
+
+
+def test_a_knee_that_starts_bent_past_a_right_angle_reads_as_a_hinge():
+    angles_deg = np.linspace(102, 3, 30)[:, None] * (0, 1, 0)
+    assert np.abs(continuous_euler_deg(turned(angles_deg)) - angles_deg).max() < 1e-6
+
+
+def test_a_knee_that_wobbles_through_a_right_angle_is_straight_again_at_zero():
+    bend_deg = np.r_[np.zeros(30), np.arange(0, 121, 12), np.arange(120, 0, -3), np.zeros(60)]
+    knee = rotations.about(X, np.radians(bend_deg))
+    wobbling = rotations.multiply(knee, rotations.about(Z, np.radians(3)))
+    assert np.abs(continuous_euler_deg(wobbling)[[0, -1]] - (3, 0, 0)).max() < 1e-6
