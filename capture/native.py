@@ -1,6 +1,7 @@
 """Turns a failure to load OpenCV or MediaPipe into advice, and gives them names that they can take."""
 
 import os
+import platform
 import re
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from typing import cast
 from humanoid.errors import HanimLiveError
 
 DEBIAN_PACKAGES = "libegl1 libgles2 libgl1 libglib2.0-0"
+VIDEO_SYSTEMS = ("linux", "x86_64"), ("darwin", "arm64"), ("win32", "AMD64")
+NEWEST_VIDEO_PYTHON = 3, 14
 
 
 @contextmanager
@@ -17,10 +20,8 @@ def loading_native_libraries() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise HanimLiveError(
-            f"Video needs the Python package {error.name}, which is not installed. Reinstall hanim-live on x86-64 "
-            "Windows or Linux or on Apple silicon, or use a skeleton file or a take."
-        ) from error
+        lacking = f"Video needs the Python package {error.name}, which is not installed."
+        raise HanimLiveError(f"{lacking} {_cure_for_package()} Other sources work without it.") from error
     except (ImportError, OSError) as error:
         if library := re.search(r"(lib[\w.+-]+): cannot open shared object", str(error)):
             problem = f"the system library {library[1]}"
@@ -31,6 +32,15 @@ def loading_native_libraries() -> Iterator[None]:
             "win32": "Install Microsoft's Visual C++ Redistributable and, on Windows N, the Media Feature Pack.",
         }
         raise HanimLiveError(f"Video needs {problem}. {cures.get(sys.platform, 'Reinstall hanim-live.')}") from error
+
+
+def _cure_for_package() -> str:
+    """It follows the markers in pyproject.toml."""
+    if (sys.platform, platform.machine()) not in VIDEO_SYSTEMS:
+        return "Use x86-64 Windows or Linux, or Apple silicon with a Python for arm64."
+    if sys.version_info[:2] > NEWEST_VIDEO_PYTHON:
+        return "Install hanim-live with Python 3.11 to {}.{}.".format(*NEWEST_VIDEO_PYTHON)
+    return "Reinstall hanim-live."
 
 
 def for_opencv(name: str | os.PathLike[str]) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from humanoid.errors import HanimLiveError
 from humanoid.observation import DEFAULT_FIELD_OF_VIEW_DEG
 
 
@@ -16,6 +17,14 @@ class Tracking:
     layout: Path | None = None  # A file that says how a table of joints is laid out.
     rate_hz: float | None = None  # Of frames that come without times.
     quarter_turns: int = 0  # Clockwise, to stand the people in a picture upright.
+    marker_names: tuple[tuple[str, str], ...] = ()  # A marker file's labels, each with what it means or "".
+    is_calibrated: bool = False  # Whether it is one view of several, whose camera is known.
+    is_rate_shared: bool = False  # Whether `rate_hz` was given for many files, of which some may have times.
+
+    def refuse_rate(self, path: Path) -> None:
+        """For a file that has times."""
+        if self.rate_hz and not self.is_rate_shared:
+            raise HanimLiveError(f"{path} has times of its own. Leave out --input-fps.")
 
 
 EVERYTHING = Tracking()

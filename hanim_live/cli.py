@@ -60,7 +60,7 @@ def main() -> None:
     _mute_native_logs()
     try:
         app(_arguments(), prog_name="hanim-live")
-    except (HanimLiveError, OSError, MemoryError) as error:
+    except (HanimLiveError, OSError, MemoryError, ModuleNotFoundError) as error:
         sys.exit(f"hanim-live: {printable(explained(error))}")
 
 

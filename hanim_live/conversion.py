@@ -82,7 +82,8 @@ class Conversion:
     def _open(self, guesses: Guesses, say: Callable[[str], None]) -> Recording:
         def save_map(mapping: dict[str, str]) -> None:
             if path := self.reading.save_map:
-                save_map_file(mapping, path, self._guard(Path(str(self.source))))
+                guard, of_markers = self._guard(Path(str(self.source))), kinds.kind_of(self.source) is kinds.MARKERS
+                save_map_file(mapping, path, guard, of_markers=of_markers)
                 say(f"Wrote {path}")
 
         if (path := self.reading.save_map) and path.absolute() == self.out.absolute():
@@ -125,4 +126,5 @@ class Conversion:
             with guard.writing(self.preview, preview.MARK):
                 tracks, solutions = recording.tracks(report), recording.solutions(report, causal=self.causal)
                 report("Drawing the preview", None)
-                preview.write_preview(list(solutions.values()), list(tracks.values()), recording.video, self.preview)
+                solved, seen = list(solutions.values()), list(tracks.values())
+                preview.write_preview(solved, seen, recording.video, self.preview, self.reading.input_fps)

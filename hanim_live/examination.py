@@ -43,7 +43,7 @@ def examine(takes: Path, port: int, models: Path | None) -> Iterator[tuple[str, 
     for topic, check in checks.items():
         try:
             yield from ((topic, *finding) for finding in check())
-        except (HanimLiveError, OSError) as error:
+        except (HanimLiveError, OSError, ModuleNotFoundError) as error:
             yield topic, "fault", explained(error)
             if check is _video:  # The rest would fail for the same reason.
                 return

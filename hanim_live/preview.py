@@ -10,7 +10,7 @@ import numpy as np
 
 from capture.frame import Picture
 from capture.native import for_opencv, loading_native_libraries
-from capture.video.file import VideoFile
+from capture.video.picture_folder import open_video
 from formats.atomic import atomic_write
 from hanim_live.people.shared_space import shifts_m
 from humanoid import rotations
@@ -55,7 +55,11 @@ class _Person(NamedTuple):
 
 
 def write_preview(
-    solutions: Sequence[Solution], tracks: Sequence[Sequence[Observation]], video: Path | None, out: Path
+    solutions: Sequence[Solution],
+    tracks: Sequence[Sequence[Observation]],
+    video: Path | None,
+    out: Path,
+    input_hz: float | None = None,
 ) -> None:
     """A solution and a track for each person, all at the same times. `video` is what they were tracked in, if any."""
     motion, shifts = solutions[0].motion, shifts_m(solutions)
@@ -74,7 +78,7 @@ def write_preview(
             raise HanimLiveError(f"Cannot write {out}. Choose a folder that you may write in.")
         written = 0
         try:
-            for frame, picture in enumerate(_pictures(video, motion.times_s, view_px)):
+            for frame, picture in enumerate(_pictures(video, input_hz, motion.times_s, view_px)):
                 people = [
                     _Person(
                         solution.motion.pose(frame),
@@ -100,15 +104,22 @@ def _blank(width_px: int) -> Picture:
     return np.full((HEIGHT_PX, width_px, 3), BACKGROUND, np.uint8)
 
 
-def _pictures(video: Path | None, times_s: Floats, size_px: tuple[int, int]) -> Iterator[Picture]:
+def _pictures(
+    video: Path | None, input_hz: float | None, times_s: Floats, size_px: tuple[int, int]
+) -> Iterator[Picture]:
     if video is None:
         yield from (_blank(size_px[0]) for _ in times_s)
         return
-    wanted = set(times_s.tolist())
-    with closing(VideoFile(video)) as file:
+    frame = 0
+    with closing(open_video(video, input_hz)) as file:
         for time_s in file.times_s():
-            if time_s in wanted and (picture := file.picture()) is not None:
-                yield np.asarray(cv2.resize(picture, size_px, interpolation=cv2.INTER_AREA), np.uint8)
+            while frame < len(times_s) and times_s[frame] <= time_s:  # In a gap or a damaged frame there is none.
+                picture = file.picture() if times_s[frame] == time_s else None
+                frame += 1
+                if picture is None:
+                    yield _blank(size_px[0])
+                else:
+                    yield np.asarray(cv2.resize(picture, size_px, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def _panels(picture: Picture, people: list[_Person], px_per_m: float) -> Picture:

@@ -12,7 +12,12 @@ def say(line: str) -> None:
     print(printable(line), file=sys.stderr, flush=True)  # A progress bar keeps what goes to `sys.stderr` above itself.
 
 
-def explained(error: HanimLiveError | OSError | MemoryError) -> str:
+def explained(error: HanimLiveError | OSError | MemoryError | ModuleNotFoundError) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        # pyproject.toml leaves numba out where it has no wheels, since building it fails with no advice.
+        pythons = ", with Python 3.11 to 3.13 on an Intel Mac or 3.12 to 3.14 on Windows for ARM"
+        cure = f"Reinstall hanim-live{pythons if error.name == 'numba' else ''}."
+        return f"The Python package {error.name} is not installed. {cure}"
     if isinstance(error, HanimLiveError):
         return str(error)
     if isinstance(error, MemoryError):

@@ -46,6 +46,8 @@ AZURE_KINECT = _layout(
     f"""{_LIMB_CHAINS} *_hand_tip, *_wrist *_thumb, pelvis spine chest neck head nose *_eye *_ear,
     chest *_clavicle *_shoulder""",
 )
+# The Body Tracking SDK's previews had no points beyond the wrists.
+AZURE_KINECT_26_POINTS = tuple(point for point in AZURE_KINECT.points if point[2:] not in ("hand", "hand_tip", "thumb"))
 MEDIAPIPE_POSE = _layout(
     "mediapipe_pose",
     """nose l_eye_inner l_eye l_eye_outer r_eye_inner r_eye r_eye_outer l_ear r_ear l_mouth r_mouth

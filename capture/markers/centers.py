@@ -5,7 +5,7 @@ import numpy as np
 from capture.markers.recording import Tracks
 from capture.markers.rigid import carry, pivot
 from humanoid.arrays import Floats
-from humanoid.joints import SIDES
+from humanoid.joints import SIDES, opposite
 from humanoid.rotations import unit
 from humanoid.sites import SITES
 
@@ -13,6 +13,7 @@ UP = np.array([0.0, 1.0, 0.0])
 _PELVIC_TILT_RAD = 0.17  # In someone standing, the front iliac spines are this much below the back ones.
 _SHOULDER_DROP = 0.14  # Of the distance between the acromia.
 TRUNK_M, _SHOULDERS_M, _HIPS_M, _HIP_TO_HEEL_M = 0.51, 0.38, 0.18, 0.88  # Of the standard figure.
+_UPPER_ARM_M = 0.29
 # From the middle of a marker to the centre of the joint that it is beside.
 _KNEE_IN_M, _ANKLE_IN_M, _ELBOW_IN_M = 0.06, 0.043, 0.042
 # The standard figure's head, with places for the markers that are on no site.
@@ -71,10 +72,13 @@ def _square_to(vectors: Floats, axes: Floats) -> Floats:
 
 
 def add_centers(body: Body) -> str | None:
-    """Returns "hip" or "shoulder" if that end of the trunk had to be made up."""
+    """Returns the part of the trunk that had to be made up, such as "hips"."""
     _add_hips(body)
     _add_shoulders(body)
-    lacking = _complete_trunk(body)
+    hung = _hang_arms(body)
+    lone = _add_other_side(body)
+    lacking = _complete_trunk(body) or lone
+    lacking = hung or lacking
     for side, sign in SIDES.items():
         _add_leg(body, side, sign)
         _add_arm(body, side, sign)
@@ -105,9 +109,66 @@ def _add_hips(body: Body) -> None:
 
 def _add_shoulders(body: Body) -> None:
     up = best(unit(body.middle("acromion") - body.middle("hip")), np.broadcast_to(UP, body.nothing.shape))
-    drop_m = up * _SHOULDER_DROP * _usual_length(body.across("acromion"))
+    width_m = _usual_length(body.across("acromion"))
+    drop_m = up * _SHOULDER_DROP * (width_m if width_m > 0 else _SHOULDERS_M)
     for side in SIDES:
         body[f"{side}_shoulder"] = best(body[f"{side}_shoulder"], body[f"{side}_acromion"] - drop_m)
+
+
+def _hang_arms(body: Body) -> str | None:
+    """With nothing of the trunk, a shoulder is beyond the upper arm's markers, or else above the elbow."""
+    if any(np.isfinite(body[f"{side}_{name}"]).any() for side in SIDES for name in ("hip", "asis", "shoulder")):
+        return None
+    for side in SIDES:
+        elbow_m = best(body[f"{side}_elbow"], body[f"{side}_humeral_lateral_epicondyle"])
+        cluster_m = [track for name, track in body.items() if name.startswith(f"{side}_upperarm:")] or [body.nothing]
+        along = best(unit(np.mean(cluster_m, axis=0) - elbow_m), np.broadcast_to(UP, elbow_m.shape))
+        body[f"{side}_shoulder"] = elbow_m + _UPPER_ARM_M * along
+    return "shoulders or hips"
+
+
+def _add_other_side(body: Body) -> str | None:
+    """A set for one arm or one leg gets the other shoulder or hip beside its own."""
+    made_up = None
+    for joint, width_m in ("hip", _HIPS_M), ("shoulder", _SHOULDERS_M):
+        own = {side: body[f"{side}_{joint}"] for side in SIDES}
+        if joint == "hip":  # Without a whole pelvis, a marker beside the joint must do.
+            outer = {side: best(body[f"{side}_trochanterion"], body[f"{side}_asis"] - 0.08 * UP) for side in SIDES}
+            own = {side: best(own[side], outer[side]) for side in SIDES}
+        seen = [side for side in SIDES if np.isfinite(own[side]).any()]
+        if len(seen) == 1:
+            side, left = seen[0], _left_of(body, seen[0], joint, own[seen[0]])
+            inward_m = -SIDES[side] * left * width_m
+            is_outside = np.isnan(body[f"{side}_{joint}"]).all()
+            body[f"{side}_{joint}"] = own[side] + inward_m * 0.4 * is_outside
+            body[opposite(f"{side}_{joint}")] = body[f"{side}_{joint}"] + inward_m
+            made_up = f"other {joint}"
+        elif joint == "hip" and len(seen) == 2 and np.isnan(body.middle("hip")).all():  # Front spines and no back ones.
+            for side, sign in SIDES.items():
+                body[f"{side}_hip"] = (own["l"] + own["r"]) / 2 + unit(own["l"] - own["r"]) * sign * width_m / 2
+    return made_up
+
+
+def _left_of(body: Body, side: str, joint: str, start_m: Floats) -> Floats:
+    """The level direction to the body's left: from the trunk's other markers, or else from how the limb bends."""
+    outer, end = (
+        ("femoral_lateral_epicondyle", "lateral_malleolus")
+        if joint == "hip"
+        else ("humeral_lateral_epicondyle", "ulnar_styloid")
+    )
+    middle_m = best(body[f"{side}_{'knee' if joint == 'hip' else 'elbow'}"], body[f"{side}_{outer}"])
+    end_m = best(body[f"{side}_{'ankle' if joint == 'hip' else 'wrist'}"], body[f"{side}_{end}"])
+    bend = np.cross(unit(middle_m - start_m), unit(end_m - middle_m)) * (1 if joint == "hip" else -1)
+    reach = np.cross(UP, end_m - start_m) if joint == "shoulder" else np.zeros(3)  # Hands work in front of the body.
+    usual = np.nansum(bend + 0.5 * reach, axis=0) * (1, 0, 1) + (1e-6, 0, 0)
+    midline_m = best(body["suprasternale"], body["cervicale"], body["substernale"])
+    left = best(
+        body.across("shoulder" if joint == "hip" else "hip"),
+        np.cross(UP, body["suprasternale"] - body["cervicale"]),
+        (start_m - midline_m) * SIDES[side],
+        np.broadcast_to(usual, start_m.shape),
+    )
+    return _square_to(left, UP)
 
 
 def _complete_trunk(body: Body) -> str | None:
@@ -118,7 +179,7 @@ def _complete_trunk(body: Body) -> str | None:
             size, left = _size(body), _square_to(body.across(known), UP)
             for side, sign in SIDES.items():
                 body[f"{side}_{lacking}"] = body.middle(known) + size * (UP * rise_m + left * sign * width_m / 2)
-            return lacking
+            return f"{lacking}s"
     return None
 
 
@@ -163,11 +224,13 @@ def _add_arm(body: Body, side: str, sign: float) -> None:
     def own(name: str) -> Floats:
         return body[f"{side}_{name}"]
 
-    body[f"{side}_wrist"] = best((own("radial_styloid") + own("ulnar_styloid")) / 2, own("wrist"), own("ulnar_styloid"))
+    body[f"{side}_wrist"] = best(
+        (own("radial_styloid") + own("ulnar_styloid")) / 2, own("wrist"), own("ulnar_styloid"), own("radial_styloid")
+    )
     outer_m, left = own("humeral_lateral_epicondyle"), unit(body.across("shoulder"))
     inward = sign * _hinge_axis(own("shoulder"), outer_m, own("wrist"), -left)
     between_m = (outer_m + own("humeral_medial_epicondyle")) / 2
-    body[f"{side}_elbow"] = best(own("elbow"), between_m, outer_m + inward * _ELBOW_IN_M)
+    body[f"{side}_elbow"] = best(own("elbow"), between_m, outer_m + inward * _ELBOW_IN_M, outer_m)
 
 
 def _add_head(body: Body) -> None:

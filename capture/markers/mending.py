@@ -8,6 +8,7 @@ import numpy as np
 from capture.markers.continuity import relabel
 from capture.markers.recording import Tracks
 from capture.markers.rigid import carry
+from capture.notes import Say, counted
 from humanoid.arrays import Bools, Floats, Ints
 from humanoid.joints import opposite
 
@@ -20,6 +21,7 @@ _CLEAR_GAIN = 0.35  # By how much, for each marker, another labelling must be be
 _RIGID_M = 0.012  # Markers whose distance varies less than this are taken to share a bone.
 _LONGEST_BRIDGE_S = 0.25
 _PASSES = 3
+_FEWEST_FOR_STRAYS = 8  # In a smaller set, every neighbour of a marker may be on another bone.
 _LIMBS = (
     ("malleolus", "calcaneus", "tarsal", "foot", "toe", "talus", "ankle"),
     ("malleolus", "calcaneus", "tarsal", "foot", "toe", "talus", "ankle", "calf", "femoral", "knee", "thigh"),
@@ -58,8 +60,7 @@ class _Shape:
         return np.stack(each, axis=1)
 
 
-def mended(tracks: Tracks, times_s: Floats) -> tuple[Tracks, int]:
-    """Also returns in how many frames labels were exchanged."""
+def mended(tracks: Tracks, times_s: Floats, say: Say) -> Tracks:
     names, points_m = list(tracks), np.stack(list(tracks.values()), axis=1)
     was_swapped = relabel(points_m)
     shape = _Shape(points_m, labels_are_right=False)
@@ -68,12 +69,18 @@ def mended(tracks: Tracks, times_s: Floats) -> tuple[Tracks, int]:
         was_swapped |= swapped
         if not swapped.any():
             break
-    points_m[shape.suspects(points_m, 2 * _SUSPECT)] = np.nan
+    if was_swapped.any():
+        say(f"Swapped labels were put back in {was_swapped.sum()} frames.")
+    if len(names) >= _FEWEST_FOR_STRAYS and (is_stray := shape.suspects(points_m, 2 * _SUSPECT)).any():
+        points_m[is_stray] = np.nan
+        say(f"{counted(int(is_stray.sum()), 'stray point')} dropped.")
     measured_m, shape = points_m.copy(), _Shape(points_m, labels_are_right=True)
     for marker in range(len(names)):
         companions = shape.neighbours[marker][shape.varies_m[marker] < _RIGID_M]
         _fill_gaps(points_m[:, marker], measured_m[:, companions], times_s)
-    return dict(zip(names, points_m.swapaxes(0, 1), strict=True)), int(was_swapped.sum())
+    if filled := int((np.isnan(measured_m) & ~np.isnan(points_m)).any(axis=(0, 2)).sum()):
+        say(f"{counted(filled, 'marker')} hidden at times and filled in.")
+    return dict(zip(names, points_m.swapaxes(0, 1), strict=True))
 
 
 def _exchanges(names: list[str], suspects: Bools, is_missing: Bools) -> Iterator[tuple[Ints, Ints, Ints]]:

@@ -16,8 +16,9 @@ class Recording(NamedTuple):
     times_s: Floats  # (frames,)
     points: Floats  # (frames, labels, 3), in the file's axes and unit. NaN in gaps.
     unit: str  # As stated, which may be wrong or empty.
+    computed: frozenset[str] = frozenset()  # The labels of angles, forces and the like, which are no markers.
 
 
 def check_size(frames: int, markers: int) -> None:
     if markers > MAX_MARKERS or frames * markers > MAX_SAMPLES:
-        raise BadContentError(f"it has over {MAX_MARKERS} markers or {MAX_SAMPLES:,} samples, so it must be split")
+        raise BadContentError(f"it has over {MAX_MARKERS} markers or {MAX_SAMPLES:,} samples", "Export it in parts.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from urllib.parse import parse_qsl, urlsplit
 
+from capture.addresses import without_secrets
 from humanoid.errors import HanimLiveError
 
 DEFAULT_PORTS = {"ws": 9100, "osc": 9100, "vmc": 39539, "mocopi": 12351}
@@ -50,7 +51,7 @@ class Address:
 
 def parse_address(source: str) -> Address:
     """Beyond loopback it takes a token, or where the protocol carries none, the allowed senders."""
-    shown, scheme = source.partition("?")[0], source.partition(":")[0].lower()
+    shown, scheme = without_secrets(source).removesuffix("/..."), source.partition(":")[0].lower()
     try:
         url = urlsplit(source.strip())
         if url.netloc.isdecimal():  # As in vmc://39540.

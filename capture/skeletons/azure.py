@@ -8,7 +8,7 @@ import numpy as np
 from capture.bodies import Body, SensorFrame
 from capture.errors import BadContentError
 from capture.skeletons.json_items import read_items
-from humanoid.layouts import AZURE_KINECT
+from humanoid.layouts import AZURE_KINECT, AZURE_KINECT_26_POINTS
 
 DEPTH_CAMERA_TO_OURS = np.array([1.0, -1.0, -1.0]) / 1000  # Millimetres, +Y down, +Z away.
 TELLING_KEYS = ('"k4abt_sdk_version"', '"bone_list"', '"joint_positions"', '"timestamp_usec"')
@@ -28,6 +28,9 @@ def _frame(frame: Any) -> SensorFrame:
 
 def _body(body: Any) -> Body:
     positions = np.array(body["joint_positions"], dtype=float)
+    if positions.shape == (len(AZURE_KINECT_26_POINTS), 3):
+        by_name = dict(zip(AZURE_KINECT_26_POINTS, positions, strict=True))
+        positions = np.array([by_name.get(point, np.zeros(3)) for point in AZURE_KINECT.points])
     if positions.shape != (len(AZURE_KINECT.points), 3):
-        raise BadContentError(f"a body lacks the {len(AZURE_KINECT.points)} joints of Body Tracking SDK 1.0 and later")
+        raise BadContentError("a body has neither the 32 joints of the Body Tracking SDK nor its earlier 26")
     return Body.of(str(body["body_id"]), positions * DEPTH_CAMERA_TO_OURS)

@@ -30,12 +30,12 @@ def recognizes(head: str) -> bool:
     return len(lines) > 1 and lines[0].isdecimal() and re.fullmatch(r"\d\d?", lines[1]) is not None
 
 
-def read(file: BinaryIO) -> Iterator[SensorFrame]:
+def read(file: BinaryIO, rate_hz: float = RATE_HZ) -> Iterator[SensorFrame]:
     lines = numbered_lines(file)
     stated_frames, frames = _count(*next(lines), "frames", 10**12), 0
     for number, line in lines:
         bodies = [_body(lines) for _ in range(_count(number, line, "bodies", MAX_BODIES))]
-        yield SensorFrame(frames / RATE_HZ, KINECT_V2, bodies)
+        yield SensorFrame(frames / rate_hz, KINECT_V2, bodies)
         frames += 1
     if frames < stated_frames:
         raise BadContentError(f"it is cut short of the {stated_frames} frames that its first line states")

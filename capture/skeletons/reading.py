@@ -12,6 +12,8 @@ import numpy as np
 from capture.bodies import MAX_BODIES, RATE_HZ, SensorFrame
 from capture.errors import BadContentError
 from capture.frame import Frame
+from capture.notes import Say, counted, say_assumed_rate, say_people_left_out
+from capture.people.crowd import Crowd
 from capture.people.performer import follow_performer
 from capture.people.places import Cast
 from capture.skeletons import azure, kinectron, ntu
@@ -38,16 +40,23 @@ def reader_for(head: str) -> Reader | None:
 
 
 def read_skeletons(
-    path: Path, reader: Reader, tracking: Tracking, on_progress: Callable[[float], None]
+    path: Path, reader: Reader, tracking: Tracking, say: Say, on_progress: Callable[[float], None]
 ) -> Iterator[Frame]:
     """Frames at times that increase strictly from zero. `on_progress` hears the share read."""
-    size, whole_frames, notes = path.stat().st_size, 0, list[str]()
+    size, whole_frames, crowd = path.stat().st_size, 0, Crowd()
     if reader is joint_tables.read:
-        reader = partial(joint_tables.read, given=read_layout(tracking.layout), say=notes.append)
+        given, on_times = read_layout(tracking.layout), partial(tracking.refuse_rate, path)
+        reader = partial(joint_tables.read, given=given, say=say, rate_hz=tracking.rate_hz, on_times=on_times)
     elif tracking.layout:
         raise HanimLiveError(f"{path} is not a table of joints. Leave out --layout.")
+    elif reader is not ntu.read:
+        tracking.refuse_rate(path)
+    elif tracking.rate_hz:
+        reader = partial(ntu.read, rate_hz=tracking.rate_hz)
+    else:
+        say_assumed_rate(say, RATE_HZ)
 
-    def counted(file: BinaryIO) -> Iterator[SensorFrame]:
+    def checked(file: BinaryIO) -> Iterator[SensorFrame]:
         nonlocal whole_frames
         for frame in reader(file):
             if not math.isfinite(frame.time_s):
@@ -57,20 +66,21 @@ def read_skeletons(
             if whole_frames % 100 == 0:
                 on_progress(1.0 if file.closed else file.tell() / size)
             whole_frames += 1
+            crowd.count(sum(bool(body.confidence.any()) for body in frame.bodies))
             yield frame
 
     with path.open("rb") as file:
         try:
-            frames = counted(file)
+            frames = checked(file)
             first = list(islice(frames, CHECKED_FRAMES))
             _check_units(path, first)
-            for observation, *others in _cast(_on_one_clock(chain(first, frames)), tracking.people):
-                yield Frame(observation, None, 0.0, notes=tuple(notes), others=tuple(others))
+            for observation, *others in _cast(_on_one_clock(chain(first, frames), say), tracking.people):
+                yield Frame(observation, None, 0.0, others=tuple(others))
         except LayoutError as error:
             raise HanimLiveError(f"Cannot read {path}: {error}") from error
         except BadContentError as error:
-            after = f", after {whole_frames} whole frames" if whole_frames else ""
-            raise HanimLiveError(f"Cannot read {path}: {error}{after}. Mend it, or copy or export it again.") from error
+            raise error.refusal(path, f", after {whole_frames} whole frames" if whole_frames else "") from error
+    say_people_left_out(say, crowd.size, tracking.people)
 
 
 def _cast(frames: Iterator[SensorFrame], people: int) -> Iterator[list[Observation]]:
@@ -94,17 +104,23 @@ def _check_units(path: Path, frames: list[SensorFrame]) -> None:
         interval_s = np.percentile(span_s, 75)  # Not the median, since some files hold every time twice.
         if not FRAME_INTERVALS_S[0] <= interval_s <= FRAME_INTERVALS_S[1]:
             raise HanimLiveError(
-                f"The frames of {path} would be {interval_s:.3g} s apart. Export the sensor's own times, unrounded."
+                f"The frames of {path} would be {interval_s:.3g} s apart. Export the sensor's own times, unrounded, "
+                "or for a table give --layout a file with its time_unit or its rate."
             )
 
 
-def _on_one_clock(frames: Iterator[SensorFrame]) -> Iterator[SensorFrame]:
-    origin_s, latest_s = math.nan, -1 / RATE_HZ
+def _on_one_clock(frames: Iterator[SensorFrame], say: Say) -> Iterator[SensorFrame]:
+    origin_s, latest_s, stale = math.nan, -1 / RATE_HZ, 0
     for frame in frames:
         if math.isnan(origin_s):
             origin_s = frame.time_s
         elif frame.time_s - origin_s < latest_s - CLOCK_RESTART_S:
             origin_s = frame.time_s - latest_s - 1 / RATE_HZ
+            say("Its clock starts again, so the parts are played one after another.")
         if frame.time_s - origin_s > latest_s:
             latest_s = frame.time_s - origin_s
             yield frame._replace(time_s=latest_s)
+        else:
+            stale += 1
+    if stale:
+        say(f"{counted(stale, 'frame')} left out for a time that does not advance.")

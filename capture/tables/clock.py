@@ -16,13 +16,30 @@ from humanoid.arrays import Floats
 
 MSR_RATE_HZ = 15.0
 MAX_FRAME_STEP = 6  # Whole numbers that rise by no more than this count frames; milliseconds rise by more.
-_UNIT_WORDS = {"sec": "s", "seconds": "s", "msec": "ms", "millis": "ms", "milliseconds": "ms", "usec": "us"}
+FASTEST_TICKED_HZ = 35.0  # Ticks come from the Kinect SDKs, whose sensors give 30 frames a second at most.
+_UNIT_WORDS = {
+    word: unit
+    for unit, words in {
+        "s": "sec secs second seconds",
+        "ms": "msec millis millisecond milliseconds",
+        "us": "usec micros microsecond microseconds",
+        "ns": "nsec nanos nanosecond nanoseconds",
+    }.items()
+    for word in words.split()
+}
+# What clocks read in our time: from 1970 in each unit, and in ticks from 1601 or from the year 1.
+_CALENDARS = [(unit, 1e9 / unit_s, 2.5e9 / unit_s) for unit, unit_s in TIME_UNITS_S.items()]
+_CALENDARS += [("ticks", 1.26e17, 1.42e17), ("ticks", 6.31e17, 6.47e17)]
 
 
 class Clock(NamedTuple):
     column: int | None  # None counts the frames.
     unit: str  # One of TIME_UNITS_S, or "frames".
     rate_hz: float
+
+    @property
+    def has_times(self) -> bool:
+        return self.unit != "frames"
 
     def time_s(self, row: Row, frame: int) -> float:
         if self.column is None:
@@ -33,9 +50,9 @@ class Clock(NamedTuple):
 
     def __str__(self) -> str:
         if self.column is None:
-            return f"no times, so {self.rate_hz:g} frames a second"
+            return "no times"
         if self.unit == "frames":
-            return f"frame numbers in column {self.column + 1} at {self.rate_hz:g} a second"
+            return f"frame numbers in column {self.column + 1}"
         return f"times in column {self.column + 1} in {self.unit}"
 
 
@@ -69,7 +86,9 @@ def _rises(values: Floats) -> bool:
 
 
 def _unit(heading: str, values: Floats) -> str:
-    for word in re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower()):
+    for word in re.findall(
+        "[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", re.sub("[\u00b5\u03bc]", "u", heading)).lower()
+    ):
         if (unit := _UNIT_WORDS.get(word, word)) in TIME_UNITS_S:
             return unit
     values = values[np.isfinite(values)]
@@ -78,4 +97,7 @@ def _unit(heading: str, values: Floats) -> str:
     is_count = plain(heading).startswith("frame") and "time" not in plain(heading)
     if is_count or ("time" not in plain(heading) and step <= MAX_FRAME_STEP and (values % 1 == 0).all()):
         return "frames"
-    return min(TIME_UNITS_S, key=lambda unit: abs(math.log(step) + math.log(TIME_UNITS_S[unit] * RATE_HZ)))
+    units = [unit for unit in TIME_UNITS_S if unit != "ticks" or step * TIME_UNITS_S[unit] * FASTEST_TICKED_HZ >= 1]
+    dated = [unit for unit, least, most in _CALENDARS if len(values) and least < values[0] < most]
+    dated = [unit for unit in dated if 0.001 < step * TIME_UNITS_S[unit] < 2]
+    return min(dated or units, key=lambda unit: abs(math.log(step) + math.log(TIME_UNITS_S[unit] * RATE_HZ)))

@@ -1,12 +1,13 @@
 """The ways in which a table's columns could hold joints, going by its layout file, its header and its shape."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 
-from capture.tables.joint_names import plain, point_named, points_named, split_heading
+from capture.tables.joint_names import plain, point_named, points_named, split_heading, without_prefix
 from capture.tables.layout import ORDERS, Column, TableLayout
 from capture.tables.plan import ABSENT, FIELDS, LayoutError, Plan
 from capture.tables.rows import Row
@@ -29,7 +30,9 @@ class Columns:
         self.width = self.numbers.shape[1]
         headers = [*titles, *map(_joined, titles, titles[1:])]
         headers = [cells[: self.width] for cells in headers if len(cells) >= self.width]
-        self.headings = max(reversed(headers), key=lambda cells: len(self._named(cells)), default=[])
+        bare = [without_prefix(cells, lambda heading: bool(self._named([heading]))) for cells in headers]
+        choices = list(zip(bare, headers, strict=True))[::-1]
+        self.headings, self._written = max(choices, key=lambda pair: len(self._named(pair[0])), default=([], []))
         self.person = self.find(given.person_column)
         if self.person is None:
             self.person = next((at for at, name in enumerate(self.headings) if plain(name) in PERSON_HEADINGS), None)
@@ -37,7 +40,7 @@ class Columns:
     def find(self, column: Column | None) -> int | None:
         if column is None:
             return None
-        headings = list(map(plain, self.headings))
+        headings = list(map(plain, self._written))
         if isinstance(column, int) and column <= self.width:
             return column - 1
         if isinstance(column, str) and plain(column) in headings:
@@ -66,7 +69,7 @@ class Columns:
             if joints.setdefault(name, {}).setdefault(field, column) != column and field in "xyz":
                 raise LayoutError(f"{self.headings[column]!r} heads two columns. Give --layout a file with `joints`.")
         if joints and not any("z" in fields for fields in joints.values()):
-            raise LayoutError("its joints have no z columns. Export them in 3D.")
+            raise LayoutError("its joints have no z columns. Export them in 3D, or as COCO's or OpenPose's JSON.")
         joints = {name: fields for name, fields in joints.items() if fields.keys() >= {*"xyz"}}
         if len(joints) < FEWEST_JOINTS:
             return None
@@ -76,7 +79,15 @@ class Columns:
         columns = [
             [fields.get(field, ABSENT) if field in usual else ABSENT for field in FIELDS] for fields in joints.values()
         ]
-        return Plan("", layout, tuple(points), self._with_levels(columns))
+        used = {fields["x"] for fields, point in zip(joints.values(), points, strict=True) if point}
+        ways = [{field: name for name, field in split_heading(heading)} for heading in self._written]
+        with_z = {way["z"] for way in ways if "z" in way}
+        left_out = [
+            re.sub(r"(?i)[\W_]*x$|^x[\W_]+", "", self._written[column])
+            for column, way in enumerate(ways)
+            if column not in used and way.get("x") and way["x"] in with_z
+        ]
+        return Plan("", layout, tuple(points), self._with_levels(columns), left_out=tuple(left_out))
 
     def _with_levels(self, columns: list[list[int]]) -> tuple[tuple[int, ...], ...]:
         """A confidence that goes above 1 is Azure's, whose levels mean what states do."""
@@ -144,9 +155,12 @@ class Columns:
             cells = list(dict.fromkeys(row.cells[column] for row in self.sample))
             values = self.numbers[:, column]
             if np.isnan(values).all():
-                layout, named = points_named(cells, self.given.names)
+                bare = without_prefix(cells, lambda name: bool(point_named(name, self.given.names)))
+                layout, named = points_named(bare, self.given.names)
                 if sum(map(bool, named)) >= FEWEST_JOINTS:
-                    yield Plan("", layout, tuple(named), (), column, {c: n for n, c in enumerate(cells)}, owners)
+                    left_out = tuple(cell for cell, point in zip(cells, named, strict=True) if cell and not point)
+                    by_cell = {cell: place for place, cell in enumerate(cells)}
+                    yield Plan("", layout, tuple(named), (), column, by_cell, owners, left_out)
                     return
             elif (values % 1 == 0).all() and (told is not None or _cycles(values[is_first_person])):
                 lowest = 0 if values.min() == 0 or (values.max() not in {len(o[2]) for o in self._orders()}) else 1

@@ -1,7 +1,9 @@
 """What programs call the joints, and the columns that hold them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 
 from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2, Layout
 
@@ -35,11 +37,15 @@ _POINTS = {
 _FIELDS = {
     **{axis: axis for axis in "xyz"},
     **dict.fromkeys(("trackingstate", "state", "status", "tracked"), "state"),
-    **dict.fromkeys(("confidencelevel", "confidence", "conf", "visibility", "score"), "confidence"),
+    **dict.fromkeys(
+        ("confidencelevel", "confidence", "conf", "visibility", "vis", "score", "likelihood"), "confidence"
+    ),
 }
 # The s after "joint" may begin the next word, as in JointSpineBase.
 _PLURAL = "s(?!{})".format("|".join(word[1:] for word in (*_POINTS, *_FIELDS, "skeleton") if word.startswith("s")))
 _NOISE = re.compile(rf"k4abt|nui|mixamorig|joint(type|{_PLURAL})?|skeleton|position|pos|camera|world|crd|coord|3d")
+_SIDE = re.compile(r"(?i)left|right|(?<![a-z])[lr](?![a-z])")
+_MOST_PREFIX_WORDS = 4
 _UNIT = re.compile(r"[\s_(\[]+(m|cm|mm|in)[)\]]?\s*$")
 
 
@@ -62,6 +68,18 @@ def point_named(name: str, renamed: Mapping[str, str]) -> str:
         (_NOISE.sub("", plain(new)) for old, new in renamed.items() if _NOISE.sub("", plain(old)) == name), name
     )
     return _POINTS.get(name, "")
+
+
+def without_prefix(names: Sequence[str], is_known: Callable[[str], bool]) -> list[str]:
+    """The names without the first words that hide the most joints, such as FreeMoCap's `body_`."""
+    hidden = Counter(
+        name[: end.end()]
+        for name in names
+        for end in islice(re.finditer(r"[^\W_][\W_]+", name), _MOST_PREFIX_WORDS)
+        if is_known(name[end.end() :]) and not _SIDE.search(name[: end.end()])
+    )
+    prefix, count = hidden.most_common(1)[0] if hidden else ("", 0)
+    return [name.removeprefix(prefix) for name in names] if count > sum(map(is_known, names)) else list(names)
 
 
 def points_named(names: Sequence[str], renamed: Mapping[str, str]) -> tuple[Layout, list[str]]:

@@ -1,5 +1,6 @@
 """How a table of joints is laid out, as far as the user says. What is left out is worked out from the table."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,7 +11,7 @@ from capture.tables.joint_names import points_named
 from capture.toml_files import parse_toml
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
-from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2, Layout
+from humanoid.layouts import AZURE_KINECT, AZURE_KINECT_26_POINTS, KINECT_V1, KINECT_V2, MEDIAPIPE_POSE, Layout
 
 KINECT_AXES, AZURE_AXES = "left up away", "right down away"
 DIRECTIONS = {
@@ -23,9 +24,24 @@ MAX_FILE_BYTES = 1 << 16
 
 _MSR = """l_shoulder r_shoulder shoulder_center spine l_hip r_hip pelvis l_elbow r_elbow l_wrist r_wrist
     l_hand r_hand l_knee r_knee l_ankle r_ankle l_foot r_foot head"""
+_COCO = """nose l_eye r_eye l_ear r_ear l_shoulder r_shoulder l_elbow r_elbow l_wrist r_wrist
+    l_hip r_hip l_knee r_knee l_ankle r_ankle"""
+_HUMAN_36M = """pelvis r_hip r_knee r_ankle l_hip l_knee l_ankle spine neck nose -
+    l_shoulder l_elbow l_wrist r_shoulder r_elbow r_wrist"""
+
+
+def _named(names: Sequence[str]) -> tuple[Layout, tuple[str, ...]]:
+    layout, points = points_named(names, {})
+    return layout, tuple(points)
+
+
 ORDERS: dict[str, tuple[Layout, tuple[str, ...]]] = {
     **{layout.name: (layout, layout.points) for layout in (KINECT_V1, KINECT_V2, AZURE_KINECT)},
     "msr_action3d": (KINECT_V1, tuple(_MSR.split())),
+    "azure_kinect_26": (AZURE_KINECT, AZURE_KINECT_26_POINTS),
+    "mediapipe": _named(MEDIAPIPE_POSE.points),
+    "coco": _named(_COCO.split()),
+    "human36m": _named(_HUMAN_36M.split()),
 }
 
 Column = Annotated[int, msgspec.Meta(ge=1)] | str  # A number counted from 1, or a heading.

@@ -45,6 +45,7 @@ class Plan:
     joint_column: int | None = None
     joint_by_cell: Mapping[str, int] | None = None  # Places in `points`, by what the joint column holds.
     body_columns: tuple[int, ...] = ()  # Rows that differ in one of these are of different bodies.
+    left_out: tuple[str, ...] = ()  # The names of the table's other points.
 
     @property
     def has_row_per_joint(self) -> bool:

@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from capture.bodies import MAX_BODIES, Body, SensorFrame
+from capture.notes import Say, listed, say_assumed_rate
 from capture.tables.clock import Clock, clock_of
 from capture.tables.columns import MAX_PER_JOINT, TICKED_V2_WIDTH, Columns
 from capture.tables.layout import KINECT_AXES, ORDERS, UNITS_M, TableLayout, axes_matrix
@@ -41,9 +42,16 @@ def recognizes(head: str) -> bool:
 
 
 def read(
-    file: BinaryIO, given: TableLayout = UNSAID, say: Callable[[str], None] = lambda _: None
+    file: BinaryIO,
+    given: TableLayout = UNSAID,
+    say: Say = lambda _: None,
+    rate_hz: float | None = None,
+    on_times: Callable[[], None] = lambda: None,
 ) -> Iterator[SensorFrame]:
-    """`say` hears what was guessed, before the first frame."""
+    """`say` hears what was guessed, before the first frame.
+
+    `rate_hz` is for a table without times. `on_times` is called if it has some.
+    """
     titles, rows = read_table(numbered_lines(file, comments=True))
     if not (sample := _sample(rows)):
         return
@@ -52,14 +60,25 @@ def read(
     for record in records:  # Text where a number belongs is the cause, if the body has no likely size or axes.
         record.row.require_numbers({*chain.from_iterable(plan.columns)})
     units = given.units or _units(build)
+    if not given.units and units != "m" and _is_flat(points):
+        raise LayoutError(
+            "its joints have no depth, so they seem to be pixels. Export them in 3D, or as COCO's or OpenPose's JSON."
+        )
     unit_m = UNITS_M[units] if isinstance(units, str) else units
     axes = given.axes or _axes(points * unit_m, plan)
     clock = clock_of(columns, plan, np.array([record.row.numbers for record in records] or [sample[0].numbers]))
+    if clock.has_times:
+        on_times()
+    clock = clock._replace(rate_hz=rate_hz or clock.rate_hz)
     if plan.joint_column is not None and clock.column is not None and _is_shared(columns, clock.column):
         plan = replace(plan, body_columns=(clock.column, *plan.body_columns))
     is_usual = _is_well_known(plan, columns) and (units, axes) == ("m", KINECT_AXES)
     if not (is_usual or (given.units and given.axes)):
         say(f'Read as {_describe(plan)}, in {units}, with axes "{axes}" and {clock}. --layout can say otherwise.')
+    if not (clock.has_times or rate_hz or given.rate):
+        say_assumed_rate(say, clock.rate_hz)
+    if plan.left_out:
+        say(f"These points were left out: {listed(plan.left_out)}.")
     if PLAUSIBLE < build.misfit < math.inf:
         say("Read this way, the joints are not spaced as a person's are. Check the layout.")
     to_ours = unit_m * axes_matrix(axes)
@@ -102,15 +121,27 @@ def _best(columns: Columns) -> _Trial:
     for trial in () if rivals else trials:
         if _is_well_known(trial.plan, columns) and np.isnan(trial.points).all():  # Nobody is in it.
             return trial
+    for row in columns.sample:  # Text among the joints' numbers is the likelier cause.
+        row.require_numbers({*chain.from_iterable(best.plan.columns)})
     if len({trial.plan.order for trial in rivals}) == 1:
         choices = " or ".join(f"first_column = {trial.plan.columns[0][0] + 1}" for trial in rivals)
         raise LayoutError(f"a person's joints start at several columns. Give --layout a file with {choices}.")
-    orders = {trial.plan.order: trial.plan for trial in reversed(rivals or trials)}
-    listed = "; ".join(f"--layout {name} for {_describe(orders[name])}" for name in ORDERS if name in orders)
-    problem = "more than one order of joints gives a person" if rivals else "no known order of joints gives a person"
+    if not rivals:
+        raise LayoutError(
+            f"in its {columns.width} columns, no known order of joints gives a person. "
+            "Name the joints in a header, as in l_elbow_x, or list them in a file for --layout."
+        )
+    orders = {trial.plan.order: trial.plan for trial in reversed(rivals)}
+    choices = "; ".join(f"--layout {name} for {_describe(orders[name])}" for name in ORDERS if name in orders)
     raise LayoutError(
-        f"in its {columns.width} columns, {problem}. Give --layout a file that lists the joints, or choose: {listed}."
+        f"in its {columns.width} columns, more than one order of joints gives a person. "
+        f"Give --layout a file that lists the joints, or choose: {choices}."
     )
+
+
+def _is_flat(points: Floats) -> bool:
+    seen = points[np.isfinite(points).all(axis=-1)]
+    return bool(len(seen) and not np.ptp(seen, axis=0).all())
 
 
 def _is_well_known(plan: Plan, columns: Columns) -> bool:
@@ -139,8 +170,8 @@ def _units(build: Build) -> str:
 def _axes(points_m: Floats, plan: Plan) -> str:
     choices = likely_axes(points_m, plan.layout)
     if len(choices) > 1:
-        listed = " or ".join(f'axes = "{axes}"' for axes in choices)
-        raise LayoutError(f"it does not show whether it is mirrored. Give --layout a file with {listed}.")
+        either = " or ".join(f'axes = "{axes}"' for axes in choices)
+        raise LayoutError(f"it does not show whether it is mirrored. Give --layout a file with {either}.")
     return choices[0]
 
 
@@ -150,7 +181,7 @@ def _is_shared(columns: Columns, column: int) -> bool:
 
 
 def _describe(plan: Plan) -> str:
-    count, first = sum(map(bool, plan.points)), plan.columns[0][0]
+    count, first = len(plan.points) if plan.order else sum(map(bool, plan.points)), plan.columns[0][0]
     joints = f"{count} joints in the order of {plan.order}" if plan.order else f"{count} named joints"
     if plan.has_row_per_joint:
         return f"{joints}, a row each, with x in column {first + 1}"

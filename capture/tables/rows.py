@@ -19,8 +19,10 @@ from humanoid.arrays import Floats
 SEPARATORS = ";\t| ,"
 MIN_COLUMNS = 3
 MAX_TITLES = 20  # The lines above the first row that are kept, from each end.
-NUMBER = re.compile(r"[-+\u2212(]?[.,]?\d[\d.,]*(e[-+]?\d+)?[-)]?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+\u2212(]?[.,]?\d[\d.,\xa0\u202f]*(e[-+]?\d+)?[-)]?", re.IGNORECASE)
 GROUPED = re.compile(r"\d{1,3}([,.\s])\d{3}(\1\d{3})+")  # Ticks, from a spreadsheet. A single mark is a decimal one.
+# A number with both marks shows which of them groups a table's thousands.
+THOUSANDS = {mark: re.compile(rf"-?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+([^{mark}\d]\d+)?") for mark in ",."}
 TIME_UNIT = re.compile(r"(?<=\d)\s?(s|sec|ms)$")  # The clock tells the unit from the steps.
 WORDS = {
     **dict.fromkeys(("", "na", "n/a", "#n/a", "null", "none"), math.nan),
@@ -60,6 +62,7 @@ def read_table(lines: Iterator[tuple[int, str]]) -> tuple[list[list[str]], Itera
 
 
 def _rows(lines: Iterable[tuple[int, str]], separator: str, width: int, titles: set[str]) -> Iterator[Row]:
+    grouping = None
     for number, line in lines:
         cells = cells_of(line, separator)
         if not any(cells) or is_comment(line) or line.strip() in titles:  # Headers come again where files were joined.
@@ -67,6 +70,9 @@ def _rows(lines: Iterable[tuple[int, str]], separator: str, width: int, titles: 
         if len(cells) < width or any(cells[width:]):
             raise BadContentError(f"line {number} has {_filled(cells)} values where the first row has {width}")
         cells = cells[:width]
+        grouping = _grouping_mark(cells) if grouping is None else grouping
+        if grouping:
+            cells = [cell.replace(grouping, "") if THOUSANDS[grouping].fullmatch(cell) else cell for cell in cells]
         try:
             numbers, texts = np.array(cells, dtype=float), tuple[int, ...]()
         except ValueError:
@@ -74,6 +80,11 @@ def _rows(lines: Iterable[tuple[int, str]], separator: str, width: int, titles: 
             numbers, texts = np.array(values, dtype=float), tuple(n for n, value in enumerate(values) if value is None)
         numbers[np.isinf(numbers)] = np.nan
         yield Row(number, cells, numbers, texts)
+
+
+def _grouping_mark(cells: list[str]) -> str:
+    found = (mark for cell in cells for mark, form in THOUSANDS.items() if (whole := form.fullmatch(cell)) and whole[1])
+    return next(found, "")
 
 
 def is_number_row(line: str) -> bool:
@@ -101,7 +112,7 @@ def _filled(cells: list[str]) -> int:
 
 def _number(cell: str) -> float | None:
     with suppress(ValueError):
-        return float(TIME_UNIT.sub("", cell).replace(",", ".").replace("\u2212", "-"))
+        return float(re.sub("[\xa0\u202f]", "", TIME_UNIT.sub("", cell)).replace(",", ".").replace("\u2212", "-"))
     if grouped := GROUPED.fullmatch(cell):
         return float(cell.replace(grouped[1], ""))
     if ":" in cell:

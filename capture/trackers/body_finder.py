@@ -1,7 +1,8 @@
 """Finds the body of whoever has each place, in pictures.
 
 A lone performer is left to MediaPipe's landmarker for as long as it stays on them. Otherwise each person is looked for
-in a crop where they are expected, and the picture is searched while a place is empty.
+in a crop where they are expected, and the picture is searched while a place is empty. That search also finds a lone
+performer who is too small or too faint for the landmarker.
 """
 
 import math
@@ -27,6 +28,7 @@ WORTH_A_LOOK = 0.5  # The detector's score.
 SEARCH_INTERVAL_S = 0.09
 MAX_BYSTANDERS = 2  # Each costs as much time as a performer.
 MAX_TILES = 4
+CENSUS_INTERVAL_S, CENSUS_SIGHTINGS = 0.5, 2  # Of the search for people who have no place.
 CROP_IN_SIZES = 5.0  # A standing body's crop, in the body sizes of `sightings`.
 
 # The face and the hands have many points close together, which would outvote the rest.
@@ -55,7 +57,9 @@ class BodyFinder:
         self._places = Places(people)
         self._crops: dict[Person, Crop] = {}
         self._time_s = self._searched_s = -math.inf
-        self._searches = 0
+        self._searches = self._censuses = self._spare_sightings = 0
+        self._counted_s = -math.inf
+        self._found: list[_Found] = []
         self.sees_anybody = False  # In the last picture, with a place or without.
 
     def track(self, picture: Picture, time_s: float, camera: Camera) -> list[Observation]:
@@ -64,8 +68,10 @@ class BodyFinder:
         is_left_to_landmarker = len(owners) == 1 and not (owners[0] in self._crops and self._was_seen(owners[0]))
         if is_left_to_landmarker and (seen := self._landmarker.track(picture, time_s)).has_person:
             found.append(_Found.of(seen, picture, None))
-        if not is_left_to_landmarker or (found and not self._could_be(owners[0], found[0], time_s)):
-            self._find_in_crops(picture, time_s, camera, found)
+        if not is_left_to_landmarker or not (found and self._could_be(owners[0], found[0], time_s)):
+            # What the landmarker passes over although it is large is no body, but a face in close-up or furniture.
+            largest_px = min(picture.shape[:2]) if is_left_to_landmarker and not found else math.inf
+            self._find_in_crops(picture, time_s, camera, found, largest_px)
         points, looks = [body.sighting.points for body in found], [body.sighting.looks for body in found]
         chosen = self._places.assign(time_s, points, looks=looks)
         self._crops = {person: crop for person, crop in self._crops.items() if person in self._places.known}
@@ -73,12 +79,26 @@ class BodyFinder:
             self._crops.pop(person, None)
             if crop := found[index].next_crop:
                 self._crops[person] = crop
-        self._time_s, self.sees_anybody = time_s, bool(found)
+        self._time_s, self.sees_anybody, self._found = time_s, bool(found), found
         nobody = Observation.of
         bodies = [nobody(time_s, MEDIAPIPE_POSE, camera=camera) if at is None else found[at][0] for at in chosen]
         for place, body in enumerate(bodies):
             body.person = place
         return bodies
+
+    @property
+    def left_somebody_out(self) -> bool:
+        return self._spare_sightings >= CENSUS_SIGHTINGS
+
+    def look_for_others(self, picture: Picture, camera: Camera) -> None:
+        """Now and then, after `track`, see whether more people are there than places. It changes no result."""
+        is_due = self._time_s - self._counted_s >= CENSUS_INTERVAL_S and not self.left_somebody_out
+        if is_due and len(self._found) >= len(self._places.owners):
+            self._counted_s, self._censuses, found = self._time_s, self._censuses + 1, list(self._found)
+            for crop in self._search(picture, camera, self._censuses):
+                if len(found) <= len(self._places.owners) and not any(_is_on(crop, body) for body in found):
+                    self._look(picture, crop, self._time_s, camera, found, is_new=True)
+            self._spare_sightings += len(found) > len(self._places.owners)
 
     def close(self) -> None:
         self._landmarker.close()
@@ -93,20 +113,29 @@ class BodyFinder:
     def _could_be(self, person: Person | None, body: _Found, time_s: float) -> bool:
         return person is None or person.cost(time_s, body.sighting) < STRANGER
 
-    def _find_in_crops(self, picture: Picture, time_s: float, camera: Camera, found: list[_Found]) -> None:
+    def _look(
+        self, picture: Picture, crop: Crop, time_s: float, camera: Camera, found: list[_Found], *, is_new: bool
+    ) -> None:
         """Adds to `found`."""
+        seen = self._networks.look(picture, crop)
+        if is_new and seen.presence > KEEP_PRESENCE:  # A rough crop gets a second, better placed look.
+            seen = self._networks.look(picture, seen.next_crop)
+        points = seen.pixels[_TELLING]
+        if seen.presence > (NEW_PRESENCE if is_new else KEEP_PRESENCE) and is_inside(points, camera).any():
+            body = Observation.of(time_s, MEDIAPIPE_POSE, seen.positions_m, seen.visibility, seen.pixels, camera)
+            new = _Found.of(body, picture, seen.next_crop)
+            # The crop of somebody who is hidden shows whoever hides them.
+            if not any(is_double(new.sighting, other.sighting) for other in found):
+                found.append(new)
+
+    def _find_in_crops(
+        self, picture: Picture, time_s: float, camera: Camera, found: list[_Found], largest_px: float
+    ) -> None:
+        """Adds to `found`, from crops of up to `largest_px`."""
 
         def look(crop: Crop, *, is_new: bool) -> None:
-            seen = self._networks.look(picture, crop)
-            if is_new and seen.presence > KEEP_PRESENCE:  # A rough crop gets a second, better placed look.
-                seen = self._networks.look(picture, seen.next_crop)
-            points = seen.pixels[_TELLING]
-            if seen.presence > (NEW_PRESENCE if is_new else KEEP_PRESENCE) and is_inside(points, camera).any():
-                body = Observation.of(time_s, MEDIAPIPE_POSE, seen.positions_m, seen.visibility, seen.pixels, camera)
-                new = _Found.of(body, picture, seen.next_crop)
-                # The crop of somebody who is hidden shows whoever hides them.
-                if not any(is_double(new.sighting, other.sighting) for other in found):
-                    found.append(new)
+            if crop.side_px <= largest_px:
+                self._look(picture, crop, time_s, camera, found, is_new=is_new)
 
         owners = self._places.owners
         has_room = not all(map(self._was_seen, owners))
@@ -116,8 +145,8 @@ class BodyFinder:
             if time_s - person.seen_s < HELD_S:
                 look(self._expected_crop(person, time_s), is_new=not self._was_seen(person))
         if has_room and time_s - self._searched_s > SEARCH_INTERVAL_S:
-            tries = len(owners)
-            for crop in self._search(picture, camera):
+            tries, self._searches = len(owners), self._searches + 1
+            for crop in self._search(picture, camera, self._searches):
                 if tries and not any(_is_on(crop, body) for body in found):
                     look(crop, is_new=True)
                     tries -= 1
@@ -131,15 +160,14 @@ class BodyFinder:
         )
         return crop._replace(middle_px=crop.middle_px + (person.expected(time_s) - last)[0])
 
-    def _search(self, picture: Picture, camera: Camera) -> Iterator[Crop]:
+    def _search(self, picture: Picture, camera: Camera, turn: int) -> Iterator[Crop]:
         """The whole picture and squares along it take turns, as the detector misses small people in the whole."""
         size_px = np.array([camera.width_px, camera.height_px], float)
         short_px, long_px = sorted(size_px)
         tiles = min(math.ceil(1.5 * long_px / short_px), MAX_TILES)
         middles_px = np.linspace(np.full(2, short_px / 2), size_px - short_px / 2, tiles)
         areas = [Crop(size_px / 2, long_px, UP), *(Crop(middle_px, short_px, UP) for middle_px in middles_px)]
-        self._searches += 1
-        for area in areas if self._searches == 1 else [areas[self._searches % len(areas)]]:
+        for area in areas if turn == 1 else [areas[turn % len(areas)]]:
             yield from self._networks.detect(picture, area, WORTH_A_LOOK)
 
 

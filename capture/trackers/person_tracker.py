@@ -50,6 +50,8 @@ class PersonTracker:
 
         followed = [self._threads.submit(self._parts[place][name].follow, picture) for place, name in chosen]
         everyone = self._bodies.track(picture, time_s, camera)
+        if idle_s is None:
+            self._bodies.look_for_others(picture, camera)
         bodies = [BodyView(seen, camera) if seen.has_person else None for seen in everyone]
         settling = []
         for (place, name), task in zip(chosen, followed, strict=True):
@@ -66,6 +68,11 @@ class PersonTracker:
         self._in_use = [place for place, body in enumerate(bodies) if body or not place]
         rates_hz = self._rates_hz([name for place, name in chosen if not place], time_s)
         return Frame(everyone[0], picture, 0.0, rates_hz, self._notes, others=tuple(everyone[1:]))
+
+    @property
+    def left_somebody_out(self) -> bool:
+        """Known only where everything is tracked."""
+        return self._bodies.left_somebody_out
 
     def close(self) -> None:
         self._threads.shutdown()

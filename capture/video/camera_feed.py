@@ -1,11 +1,11 @@
 """The newest picture from a webcam or a network stream, reconnecting when it is lost."""
 
-import re
 import threading
 import time
 from contextlib import suppress
 from typing import NamedTuple, cast
 
+from capture.addresses import without_secrets
 from capture.frame import Picture
 from capture.native import for_opencv, loading_native_libraries
 from capture.video.webcam import open_webcam, permission_advice
@@ -101,8 +101,7 @@ class CameraFeed:
 
 def _advice(source: int | str) -> str:
     if isinstance(source, str):
-        without_secrets = re.sub(r"(?<=//)[^/]*@|\?.*", "", source)
-        return f"No video comes from {without_secrets}. Check the address, and that the stream is running."
+        return f"No video comes from {without_secrets(source)}. Check the address, and that the stream is running."
     return (
         f"Camera {source} gives no picture. Plug it in and close other programs that use it, or name another camera "
         f"number or a video. {permission_advice()} `hanim-live demo` needs no camera."

@@ -27,6 +27,14 @@ def is_cut_short(path: Path) -> bool:
     return stated_size > path.stat().st_size
 
 
+def is_bare_stream(path: Path) -> bool:
+    """Whether it is H.264, H.265 or JPEG pictures with no container, and so with no times."""
+    with path.open("rb") as file:
+        head = file.read(8)
+    is_nal_unit = head.startswith(b"\0\0\0\1") and head[4:8] not in MP4_BOXES
+    return is_nal_unit or (head.startswith(b"\xff\xd8\xff") and path.suffix.lower() not in (".jpg", ".jpeg"))
+
+
 def _mp4_size(file: BinaryIO) -> int:
     """The end of the last box that is known. Phones append data of their own after it."""
     end = 0

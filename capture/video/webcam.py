@@ -4,6 +4,7 @@ import os
 import sys
 
 from capture.native import loading_native_libraries
+from capture.video.camera_list import device_of
 
 # With these on, Media Foundation takes up to minutes to open some webcams.
 os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
@@ -24,7 +25,7 @@ _PERMISSIONS = {
 
 def open_webcam(number: int) -> cv2.VideoCapture:
     """Left alone, OpenCV takes the narrow mode, which cuts off a wide sensor's sides and so its field of view."""
-    device = cv2.VideoCapture(number)
+    device = cv2.VideoCapture(*device_of(number))
     device.set(cv2.CAP_PROP_FOURCC, int.from_bytes(b"MJPG", "little"))  # USB 2 carries ten raw wide pictures a second.
     _ask_for(device, WIDE_PX)
     if 0 < device.get(cv2.CAP_PROP_FPS) < SLOWEST_HZ:

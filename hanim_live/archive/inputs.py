@@ -8,12 +8,11 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from capture.skeletons import openpose
-from hanim_live.sources.kinds import FIGURE, VIDEO, VIDEO_SUFFIXES, kind_of
+from hanim_live.sources.folders import RECORDING_SUFFIXES, is_one_recording
+from hanim_live.sources.kinds import FIGURE, VIDEO, kind_of
 from hanim_live.sources.patterns import expanded, is_pattern
 from humanoid.errors import HanimLiveError
 
-RECORDING_SUFFIXES = VIDEO_SUFFIXES | {".take", ".skeleton", ".c3d", ".trc", ".bvh", ".amc", ".fbx", ".glb", ".gltf"}
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".json"})
 _PAPERWORK = re.compile(r"(read_?me|licen[cs]e|copying|notes?|changelog)(\.\w+)?|.*\.(md|asf|toml)", re.IGNORECASE)
 
@@ -23,11 +22,6 @@ class Found(NamedTuple):
     place: Path  # In the tree that all inputs share.
     is_stray: bool = False
     problem: str = ""  # Why it cannot be read at all.
-
-
-def is_sequence(path: Path) -> bool:
-    """Whether this is a folder that is one recording: OpenPose writes a file for each frame."""
-    return path.is_dir() and openpose.is_sequence(path)
 
 
 def absolute(path: Path) -> Path:
@@ -65,7 +59,7 @@ def _start(text: str) -> Path:
     if is_pattern(text):
         return Path(*takewhile(lambda part: not re.search(r"[*?[]", part), Path(text).parts)).expanduser().resolve()
     path = Path(text)
-    return absolute(path) if path.is_dir() and not is_sequence(path) else absolute(path).parent
+    return absolute(path) if path.is_dir() and not is_one_recording(path) else absolute(path).parent
 
 
 def _within(path: Path) -> Iterator[tuple[Path, str]]:
@@ -74,7 +68,7 @@ def _within(path: Path) -> Iterator[tuple[Path, str]]:
     while waiting:
         entry = waiting.pop()
         try:
-            if entry.is_dir() and not is_sequence(entry) and (entry == path or not _is_aside(entry)):
+            if entry.is_dir() and not is_one_recording(entry) and (entry == path or not _is_aside(entry)):
                 waiting += entry.iterdir()
             else:
                 yield entry, "" if entry.exists() else f"{entry} does not exist. Check its name."
@@ -97,7 +91,7 @@ def _with_strays_marked(kind: list[Found], has_layout: bool) -> Iterator[Found]:
     is_known = suffix in RECORDING_SUFFIXES or (has_layout and suffix in TABLE_SUFFIXES)
     recordings = files if is_known or any(map(_is_recording, files)) else set()
     for found in kind:
-        yield found._replace(is_stray=not (found.problem or found.path in recordings or is_sequence(found.path)))
+        yield found._replace(is_stray=not (found.problem or found.path in recordings or is_one_recording(found.path)))
 
 
 def _is_recording(path: Path) -> bool:

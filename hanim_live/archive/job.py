@@ -44,7 +44,7 @@ def run(job: Job) -> Outcome:
         asked = job.conversion
         written, notes = replace(asked, reading=suited_to(Path(str(asked.source)), asked.reading)).run()
         message = " ".join(notes)
-    except (HanimLiveError, OSError, MemoryError) as error:
+    except (HanimLiveError, OSError, MemoryError, ModuleNotFoundError) as error:
         written, message = [], explained(error)
     except Exception as error:
         written, message = [], f"A fault in hanim-live stopped it: {error!r}. Convert it alone to see more."

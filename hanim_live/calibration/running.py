@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from capture.addresses import without_secrets
 from capture.calibration import filming, rig
 from capture.calibration.board import Board
 from capture.calibration.camera import CalibratedCamera
@@ -66,7 +67,7 @@ def _check(sources: list[str], out: Path) -> None:
     for source in filter(is_file, sources):
         if not Path(source).is_file():
             problem = "is not a file" if Path(source).exists() else "does not exist"
-            raise HanimLiveError(f"{source} {problem}. Name a video from each camera.")
+            raise HanimLiveError(f"{without_secrets(source)} {problem}. Name a video from each camera.")
 
 
 def _names(sources: list[str]) -> list[str]:

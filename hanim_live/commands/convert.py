@@ -85,9 +85,10 @@ def convert(
     from hanim_live.export import ExportOptions
     from hanim_live.progress import progress_bar
     from hanim_live.sources.guesses import closing_line
-    from hanim_live.sources.kinds import Rig
+    from hanim_live.sources.kinds import Rig, refuse_endless
     from hanim_live.sources.options import SourceOptions
 
+    refuse_endless(*sources)
     is_for_archive = cluster is not None or _asks_for_folder(out, out_format)
     if cameras and is_for_archive:
         raise HanimLiveError("--cameras makes one motion of all its inputs. Name one output file, with no --cluster.")
@@ -137,9 +138,11 @@ def convert(
 def _only_source(sources: list[str]) -> str | None:
     """The one source that the inputs are, or None if they are an archive."""
     from capture.skeletons.openpose import is_sequence
+    from capture.video.picture_files import picture_sequences
 
     names = [name for text in sources for name in expanded(text)]
-    is_one = len(names) == 1 and (not os.path.isdir(names[0]) or is_sequence(Path(names[0])))
+    first = Path(names[0])
+    is_one = len(names) == 1 and (not os.path.isdir(first) or is_sequence(first) or picture_sequences(first))
     return names[0] if is_one else None
 
 

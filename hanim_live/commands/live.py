@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from capture.addresses import without_secrets
 from hanim_live.commands.options import (
     DEFAULT_PORT,
     DEFAULT_TAKES,
@@ -118,7 +119,8 @@ def live(
         raise HanimLiveError("Several sources need their calibration. Add --cameras FILE, or name only one.")
     if source is None and record and (not is_file(record) or Path(record).is_file()):
         raise HanimLiveError(
-            f"{record} could be the source or the take's name. Put the source first: live SOURCE --record [NAME]."
+            f"{without_secrets(record)} could be the source or the take's name. "
+            "Put the source first: live SOURCE --record [NAME]."
         )
     options = SourceOptions(
         field_of_view_deg=fov,

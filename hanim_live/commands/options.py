@@ -55,10 +55,11 @@ Cameras = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A calibration: the sources are then its cameras, on one person.")
 ]
 InputFps = Annotated[
-    float | None, typer.Option(min=1, max=1000, metavar="N", help="The rate of OpenPose's files.", show_default="30")
+    float | None,
+    typer.Option(min=1, max=1000, metavar="N", help="The rate of a source with no times.", show_default="30"),
 ]
-Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="Which joint of a motion file is which.")]
-SaveMap = Annotated[Path | None, typer.Option(metavar="FILE", help="Save a motion file's joint map, to edit.")]
+Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="Which joint or marker of a file is which.")]
+SaveMap = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the map of joints or markers.")]
 Animation = Annotated[str | None, typer.Option(metavar="NAME", help="Which of a motion file's animations to read.")]
 ShowSkeleton = Annotated[
     bool, typer.Option("--skeleton", help="In an X3D, show joints, segments and sites, named on hover.")

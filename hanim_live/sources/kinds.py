@@ -3,15 +3,18 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from capture.files.reading import is_video
+from capture.addresses import without_secrets
+from capture.files.reading import is_image_points, is_marker_file, is_video
+from capture.markers.labels import marker_name
 from capture.network.address import DEFAULT_PORTS
-from capture.skeletons import openpose
 from formats import take
 from formats.figure import is_figure
-from formats.motions import is_motion
+from formats.motions import is_motion, read_mapping
 from hanim_live.sources.options import SourceOptions
 from humanoid.errors import HanimLiveError
 
@@ -42,7 +45,8 @@ TAKE_WITHOUT_CAMERA = Kind("a take that no camera filmed")
 MOTION = Kind("a motion file", ("--map", "--save-map", "--animation"))
 FIGURE = Kind("a figure with no animation")
 IMAGE_POINTS = Kind("a file of image points", ("--fov", "--input-fps"))
-POINTS = Kind("a skeleton or marker file", ("--layout", "--input-fps"))
+POINTS = Kind("a skeleton file", ("--layout", "--input-fps"))
+MARKERS = Kind("a marker file", ("--map", "--save-map"))
 VIDEO = Kind("a video", ("--fov", "--input-fps"))
 CALIBRATED_CAMERAS = Kind("from calibrated cameras", ("--input-fps",))
 CAMERA = Kind("a camera", ("--fov",))
@@ -52,10 +56,11 @@ POSE_SENDER = Kind("a sender of finished poses")
 # The first test that a file passes gives its kind. The content counts first, and the suffix only for a damaged file,
 # which then gets its own reader's message.
 _FILE_KINDS: list[tuple[Kind, Callable[[Path], bool]]] = [
-    (IMAGE_POINTS, openpose.is_sequence),
+    (IMAGE_POINTS, is_image_points),
     (TAKE, lambda path: take.is_take_file(path) and take.has_camera(path)),
     (TAKE_WITHOUT_CAMERA, take.is_take_file),
     (MOTION, is_motion),
+    (MARKERS, is_marker_file),
     (POINTS, lambda path: not is_video(path)),
     (TAKE, lambda path: path.suffix.lower() == take.SUFFIX),
     (MOTION, lambda path: path.suffix.lower() in MOTION_SUFFIXES),
@@ -83,12 +88,32 @@ def check_options(source: Source | Rig, kind: Kind, options: SourceOptions) -> N
 
 def suited_to(source: Source, options: SourceOptions) -> SourceOptions:
     """For options that were given for many files at once, each of which takes those of its own kind."""
-    own_flags = kind_of(source).flags
-    return options.without(flag for flag in options.flags() if flag not in own_flags)
+    kind = kind_of(source)
+    unsuited = [flag for flag in options.flags() if flag not in kind.flags]
+    if options.map_file and _kinds_mapped_by(options.map_file) == {MOTION, MARKERS} - {kind}:
+        unsuited.append("--map")
+    return replace(options.without(unsuited), is_shared=True)
+
+
+def _kinds_mapped_by(map_file: Path) -> set[Kind]:
+    suited = set()
+    for kind, name_of in (MOTION, None), (MARKERS, marker_name):
+        with suppress(HanimLiveError):
+            read_mapping(map_file, name_of)
+            suited.add(kind)
+    return suited
 
 
 def has_end(source: Source | Rig) -> bool:
     return all(map(is_file, source.sources if isinstance(source, Rig) else [source]))
+
+
+def refuse_endless(*sources: Source | Rig) -> None:
+    """Also for a mistyped address, before it is taken for a file's name and so printed or stored."""
+    for source in sources:
+        name = "" if isinstance(source, Rig) else str(source)
+        if not has_end(source) or (without_secrets(name) != name and not os.path.lexists(name)):
+            raise HanimLiveError("A camera or stream has no end to convert. Record it first with `live --record`.")
 
 
 def is_file(source: Source) -> bool:

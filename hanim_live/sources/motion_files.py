@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from capture.files.reading import Cue, OnProgress
+from capture.markers.labels import marker_name
+from capture.notes import say_people_left_out
 from formats.motions import UnknownSkeletonError, read_mapping, read_motion, write_mapping
 from formats.take_edits import write_motion_take
 from hanim_live.overwriting import Guard
@@ -34,7 +36,12 @@ class MotionFile(Recording):
             raise
         save_map(imported.whole_mapping)
         guesses.add(*imported.notes)
-        self._motions = {1: motion_without(imported.motion, hands=not options.hands, face=not options.face)}
+        everyone = imported.motion, *imported.others
+        say_people_left_out(guesses.add, len(everyone), self.people)
+        self._motions = {
+            person: motion_without(motion, hands=not options.hands, face=not options.face)
+            for person, motion in enumerate(everyone[: self.people], 1)
+        }
 
     def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
         raise HanimLiveError(f"{self.name} holds finished poses, not observed points. Read them with read_motion.")
@@ -47,10 +54,10 @@ class MotionFile(Recording):
         return measured_in(self._motions)
 
 
-def save_map_file(mapping: dict[str, str], path: Path, guard: Guard) -> None:
+def save_map_file(mapping: dict[str, str], path: Path, guard: Guard, *, of_markers: bool) -> None:
     """A file that says the same already is left as it is, with its comments."""
     with suppress(HanimLiveError):
-        if read_mapping(path) == mapping:
+        if read_mapping(path, marker_name if of_markers else None) == mapping:
             return
     with guard.writing(path):
-        write_mapping(mapping, path)
+        write_mapping(mapping, path, of_markers=of_markers)

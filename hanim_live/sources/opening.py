@@ -9,7 +9,7 @@ from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.motion_files import MotionFile, SaveMap
 from hanim_live.sources.options import USUAL, SourceOptions
 from hanim_live.sources.recording import Recording
-from hanim_live.sources.sensor_files import RigFiles, SensorFile
+from hanim_live.sources.sensor_files import MarkerFile, RigFiles, SensorFile
 from hanim_live.sources.take_files import TakeFile
 from humanoid.errors import HanimLiveError
 
@@ -28,7 +28,7 @@ def open_recording(
 ) -> Recording:
     """`mapping` stands in for a map file, and `save_map` hears the mapping that is used, even if reading then fails."""
     if not kinds.has_end(source):
-        raise HanimLiveError("A camera or stream has no end to convert. Record it first with `live --record`.")
+        kinds.refuse_endless(source)
     kind, guesses = kinds.kind_of(source), guesses or Guesses()
     if kind is kinds.FIGURE:
         read_figure(Path(str(source)))  # A damaged file may have lost its animation, and the damage is the cause.
@@ -41,4 +41,6 @@ def open_recording(
         return TakeFile(path, options, guesses)
     if kind is kinds.MOTION:
         return MotionFile(path, options, guesses, mapping, save_map)
+    if kind is kinds.MARKERS:
+        return MarkerFile(path, options, guesses, mapping, save_map)
     return SensorFile(path, kind, options, guesses)

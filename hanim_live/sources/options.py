@@ -36,6 +36,7 @@ class SourceOptions:
     map_file: Path | None = None
     save_map: Path | None = None
     animation: str | None = None
+    is_shared: bool = False  # Whether they were given for many files, so that each takes those that it can.
 
     def __post_init__(self) -> None:
         if self.field_of_view_deg is not None and not 1 <= self.field_of_view_deg < 180:
@@ -47,7 +48,8 @@ class SourceOptions:
     @property
     def tracking(self) -> Tracking:
         view_deg = self.field_of_view_deg or DEFAULT_FIELD_OF_VIEW_DEG
-        return Tracking(view_deg, self.hands, self.face, self.models, self.people or 1, self.layout, self.input_fps)
+        usual = Tracking(view_deg, self.hands, self.face, self.models, self.people or 1, self.layout, self.input_fps)
+        return replace(usual, is_rate_shared=self.is_shared)
 
     @property
     def files(self) -> list[Path]:

@@ -4,12 +4,14 @@ import glob
 import os
 import re
 
+from capture.addresses import without_secrets
 from humanoid.errors import HanimLiveError
 
 
 def is_pattern(text: str) -> bool:
     """The name of a file that exists is never one, nor is a URL."""
-    return bool(re.search(r"[*?]|\[.+\]", text)) and "://" not in text and not os.path.lexists(text)
+    is_address = "://" in text or without_secrets(text) != text
+    return bool(re.search(r"[*?]|\[.+\]", text)) and not is_address and not os.path.lexists(text)
 
 
 def expanded(text: str) -> list[str]:

@@ -1,12 +1,17 @@
 """A video, a skeleton file or a marker file, and the videos of several calibrated cameras."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from capture.files.reading import Cue, OnProgress, cues_of, read_cues
 from capture.frame import Frame
+from capture.markers import label_meanings
+from capture.markers.labels import marker_name
+from formats.motions import read_mapping
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.motion_files import SaveMap
 from hanim_live.sources.options import SourceOptions
 from hanim_live.sources.recording import Recording
 
@@ -16,12 +21,26 @@ class SensorFile(Recording):
         super().__init__(str(path), [path], options, guesses)
         self._path, self.video = path, path if kind is kinds.VIDEO else None
         self._assumes_view = "--fov" in kind.flags and options.field_of_view_deg is None
+        self._tracking = options.tracking
 
     def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
-        tracking = self.options.tracking
+        tracking = self._tracking
         yield from read_cues(self._path, tracking, self.guesses.add, on_progress)
         if self._assumes_view:
             self.guesses.add(f"The field of view was taken to be {tracking.field_of_view_deg:g}°; --fov states it.")
+
+
+class MarkerFile(SensorFile):
+    def __init__(
+        self, path: Path, options: SourceOptions, guesses: Guesses, mapping: Mapping[str, str] | None, save_map: SaveMap
+    ) -> None:
+        """`mapping` stands in for the map file of the options."""
+        super().__init__(path, kinds.MARKERS, options, guesses)
+        given = {label: name and marker_name(name) for label, name in (mapping or {}).items()}
+        given = read_mapping(options.map_file, marker_name) if options.map_file else given
+        self._tracking = replace(self._tracking, marker_names=tuple(given.items()))
+        if options.save_map:
+            save_map(label_meanings(path, given))
 
 
 class RigFiles(Recording):

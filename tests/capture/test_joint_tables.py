@@ -49,10 +49,11 @@ def assert_shows(frames, expected, step_s):
 def test_a_bare_table_is_recognised_by_its_anatomy(read, order, extra, is_wide):
     layout, names = ORDERS[order]
     scale = (1000, -1000, -1000) if layout is AZURE_KINECT else (-1, 1, -1)
-    joints = [[*person(layout)[layout.points.index(name)] * scale, *extra] for name in names]
+    joints = [[*person(layout)[layout.points.index(name or "nose")] * scale, *extra] for name in names]
     frames, notes = read(table([[cell for joint in joints for cell in joint]] * 4 if is_wide else joints * 4))
-    assert_shows(frames, person(layout), 1 / 15 if order == "msr_action3d" else 1 / 30)
-    assert order in notes[0] if notes else (order, extra, is_wide) == ("msr_action3d", (2,), False)
+    expected = np.where(np.isin(layout.points, names)[:, None], person(layout), np.nan)
+    assert_shows(frames, expected, 1 / 15 if order == "msr_action3d" else 1 / 30)
+    assert (order in notes[0]) != ((order, extra, is_wide) == ("msr_action3d", (2,), False))
 
 
 @pytest.mark.parametrize("form", ["{}_{}", "{}.{}", "{}{} (m)", "{1}_{0}", "Joint {} Position {}", "joints_{}_{}"])
@@ -92,7 +93,7 @@ def test_rows_of_joints_of_two_people(read, labels):
 )
 def test_a_known_width_in_another_order_is_refused_until_a_layout_lists_it(read, order):
     text = table([[n, *camera_space(person(KINECT_V1))[order].ravel()] for n in range(4)])
-    with pytest.raises(HanimLiveError, match=r"--layout kinect_v1 .* --layout msr_action3d"):
+    with pytest.raises(HanimLiveError, match=r"no known order of joints gives a person. Name the joints"):
         read(text)
     assert "not spaced as a person's" in read(text, "kinect_v1")[1][-1]
     frames, _ = read(text, f"joints = {[KINECT_V1.points[joint] for joint in order]}\nrate = 10")

@@ -54,7 +54,8 @@ def test_missing_files_leave_the_timing_alone_and_one_file_stands_for_all(tmp_pa
     files = sorted(write_openpose(tmp_path / "json", film()).iterdir())
     for file in files[10:20]:
         file.unlink()
-    assert [round(each.time_s * 30) for each in hanim_live.observe(files[3])] == [*range(10), *range(20, 60)]
+    is_seen = {round(each.time_s * 30): each.has_person for each in hanim_live.observe(files[3])}
+    assert is_seen == {frame: frame not in range(10, 20) for frame in range(60)}
 
 
 def test_a_damaged_file_is_named(tmp_path):

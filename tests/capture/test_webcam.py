@@ -1,10 +1,12 @@
 import os
+from types import SimpleNamespace
 
 import pytest
 
 cv2 = pytest.importorskip("cv2")
 
 from capture.video.camera_feed import CameraFeed  # noqa: E402
+from capture.video.camera_list import list_cameras  # noqa: E402
 from capture.video.webcam import open_webcam  # noqa: E402
 from humanoid.errors import HanimLiveError  # noqa: E402
 
@@ -36,7 +38,7 @@ class Usb2Webcam:
 
 @pytest.mark.parametrize(("formats", "mode"), [((YUYV, MJPG), [1280, 720, 30]), ((YUYV,), [640, 480, 30])])
 def test_a_webcam_gives_its_wide_picture_unless_that_would_be_slow(monkeypatch, formats, mode):
-    monkeypatch.setattr("cv2.VideoCapture", lambda _: Usb2Webcam(formats))
+    monkeypatch.setattr("cv2.VideoCapture", lambda *_: Usb2Webcam(formats))
     device = open_webcam(0)
     assert list(map(device.get, (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FPS))) == mode
     assert "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS" in os.environ
@@ -44,7 +46,8 @@ def test_a_webcam_gives_its_wide_picture_unless_that_would_be_slow(monkeypatch, 
 
 @pytest.mark.parametrize(("system", "cure"), [("darwin", "allow it and start again"), ("win32", "desktop apps")])
 def test_a_camera_without_a_picture_names_the_systems_permission(monkeypatch, system, cure):
-    monkeypatch.setattr("cv2.VideoCapture", lambda _: Usb2Webcam(()))
+    monkeypatch.setattr("cv2.VideoCapture", lambda *_: Usb2Webcam(()))
+    monkeypatch.setattr("cv2_enumerate_cameras.enumerate_cameras", lambda _: [])
     with monkeypatch.context() as patch, pytest.raises(HanimLiveError, match=cure):
         patch.setattr("sys.platform", system)
         CameraFeed(0)
@@ -52,7 +55,7 @@ def test_a_camera_without_a_picture_names_the_systems_permission(monkeypatch, sy
 
 def test_the_feed_opens_its_webcam_in_that_mode(monkeypatch):
     device = Usb2Webcam((MJPG,))
-    monkeypatch.setattr("cv2.VideoCapture", lambda _: device)
+    monkeypatch.setattr("cv2.VideoCapture", lambda *_: device)
     with pytest.raises(HanimLiveError):
         CameraFeed(0)
     assert device.get(cv2.CAP_PROP_FRAME_WIDTH) == 1280
@@ -64,3 +67,19 @@ def test_a_streams_address_reaches_opencv_as_bytes_so_that_no_letter_crashes_it(
     with pytest.raises(HanimLiveError):
         CameraFeed("rtsp://127.0.0.1/door")
     assert given[0] == b"rtsp://127.0.0.1/door"
+
+
+def test_windows_lists_directshow_cameras_too_and_opens_each_with_its_own_driver(monkeypatch):
+    names, opened = {cv2.CAP_MSMF: ["C920", "C920"], cv2.CAP_DSHOW: ["C920", "OBS Virtual Camera", "C920"]}, []
+    monkeypatch.setattr(
+        "cv2_enumerate_cameras.enumerate_cameras",
+        lambda driver: [SimpleNamespace(index=index, name=name) for index, name in enumerate(names[driver])],
+    )
+    monkeypatch.setattr("cv2.VideoCapture", lambda *device: opened.append(device) or Usb2Webcam(()))
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "win32")
+        cameras = list_cameras()
+        for camera in cameras:
+            open_webcam(camera.number)
+    assert cameras == [(0, "C920"), (1, "C920"), (2, "OBS Virtual Camera")]
+    assert opened == [(0, cv2.CAP_MSMF), (1, cv2.CAP_MSMF), (1, cv2.CAP_DSHOW)]

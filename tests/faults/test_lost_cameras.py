@@ -42,7 +42,7 @@ def camera(monkeypatch):
     state = SimpleNamespace(width_px=160, fault=None, lasts=False, opened=0, released=0, freed=threading.Event())
 
     class Device:
-        def __init__(self, _number):
+        def __init__(self, *_):
             state.opened += 1
             self.is_spared = state.fault is not None and not state.lasts
 

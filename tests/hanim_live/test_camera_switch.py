@@ -26,7 +26,7 @@ def lit(monkeypatch):
     switched_on = set()
 
     class Device:
-        def __init__(self, number):
+        def __init__(self, number, _driver):
             self.number = number
             switched_on.add(number)
 

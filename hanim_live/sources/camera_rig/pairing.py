@@ -5,8 +5,8 @@ from pathlib import Path
 
 from capture.calibration.camera import CalibratedCamera
 from capture.calibration.files import read_cameras
-from capture.skeletons.openpose import is_sequence
 from capture.tracking import Tracking
+from hanim_live.sources.folders import is_one_recording
 from hanim_live.sources.kinds import VIDEO_SUFFIXES, Rig, is_file, is_picture_feed
 from hanim_live.sources.patterns import expanded, natural_order
 from humanoid.errors import HanimLiveError
@@ -39,10 +39,10 @@ def paired(rig: Rig, tracking: Tracking) -> dict[str, CalibratedCamera]:
 
 def _within(source: str) -> list[str]:
     folder = Path(source)
-    if not (is_file(source) and folder.is_dir()) or is_sequence(folder):
+    if not (is_file(source) and folder.is_dir()) or is_one_recording(folder):
         return [source]
     entries = sorted((entry for entry in folder.iterdir() if not entry.name.startswith(".")), key=natural_order)
-    sequences = [entry for entry in entries if entry.is_dir() and is_sequence(entry)]
+    sequences = [entry for entry in entries if is_one_recording(entry)]
     return list(map(str, sequences or (entry for entry in entries if entry.suffix.lower() in VIDEO_SUFFIXES)))
 
 

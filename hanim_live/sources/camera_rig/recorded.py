@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def read_recordings(
     def report(done: int, share: float) -> None:
         on_progress((done + share) / len(cameras))
 
-    paths = list(map(Path, cameras))
+    paths, tracking = list(map(Path, cameras)), replace(tracking, is_calibrated=True)
     if len({is_sequence(path) for path in paths}) > 1 or not all(is_sequence(path) or is_video(path) for path in paths):
         raise HanimLiveError(
             "--cameras needs a video from each camera, or OpenPose's files from each. Name only those."
