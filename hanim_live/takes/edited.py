@@ -28,6 +28,10 @@ class EditedMotions:
         self._bases = cache(lambda: {person: evenly_sampled(motion) for person, motion in unedited().items()})
         self._results: dict[int, tuple[list[Edit], Motion]] = {}
 
+    def people_seen(self) -> list[int]:
+        """A recording may have kept a place for somebody who never came."""
+        return sorted(self._bases())
+
     def motion(self, person: int, stored: list[StoredEdit]) -> Motion:
         """Evenly sampled from 0 s. `person` is counted from 1."""
         edits = edits_of(person, stored)

@@ -70,13 +70,14 @@ class Take:
     def notes(self) -> list[str]:
         """What was guessed or left out, a sentence each. This solves the take."""
         measured = {person: self.motion(person).measured for person in self._chosen(None)}
-        return [*made_up_frames(measured), *self._guessed]
+        absent = (f"Person {person} was never seen." for person in range(1, self.people + 1) if person not in measured)
+        return [*made_up_frames(measured), *absent, *self._guessed]
 
     def motion(self, person: int | None = None) -> Motion:
         """The solved and edited motion, evenly sampled from 0 s. Treat it as immutable. Of several people, name one."""
         if person is None and self.people > 1:
             raise HanimLiveError(f"{self.path} holds {self.people} people. Name one, as in motion(person=1).")
-        (person,) = self._chosen(person)
+        (person,) = self._chosen(1 if person is None else person)
         return self._edited.motion(person, take_edits.read_edits(self.path))
 
     def edit(self, kind: str, *, person: int | None = None, seen: Version | None = None, **fields: Any) -> None:
@@ -84,7 +85,6 @@ class Take:
 
         It is made to `person`, or else to everybody.
         """
-        people = self._chosen(person)
         if isinstance(fields.get("source"), PathLike):
             fields["source"] = str(fields["source"])
         edit, brought_in = edit_from({"kind": kind, **fields}), {}
@@ -107,7 +107,7 @@ class Take:
             if seen and seen != version:
                 raise TakeChangedError(self.path)
             edits = [*take_edits.read_edits(self.path), StoredEdit(edit, person)]
-            for one in people:
+            for one in self._chosen(person):
                 self._edited.motion(one, edits)
             try:
                 return take_edits.add_edit(self.path, edits[-1], brought_in, version)
@@ -167,7 +167,7 @@ class Take:
         everybody = list(range(1, self.people + 1))
         if person is not None and (type(person) is not int or person not in everybody):
             raise HanimLiveError(f"{self.path} has no person {person!r}. Give {' or '.join(map(str, everybody))}.")
-        return everybody if person is None else [person]
+        return self._edited.people_seen() if person is None else [person]
 
 
 def is_finished_motion(path: Path) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from formats.take import read_observations, write_take
-from hanim_live import HanimLiveError, Retargeter, Take
+from hanim_live import HanimLiveError, Observation, Retargeter, Take
 from hanim_live.cli import app
 from hanim_live.takes.solved import is_solved
 from tests.hanim_live.test_convert import bvh_timing
@@ -90,6 +90,18 @@ def test_stored_edits_of_format_1_keep_their_meaning(tmp_path):
     assert motion.times_s[-1] == pytest.approx(4.5)
     assert motion.translations_m[15, 1] == pytest.approx(-0.2, abs=0.02)
     assert np.diff(places_m(motion, "l_shoulder", "l_radiocarpal")[..., 1]).min() > 0
+
+
+def test_a_take_with_a_place_that_nobody_took_is_edited_and_says_so(tmp_path):
+    steps, frames = [Retargeter().step for _ in range(2)], []
+    for seen in kinect(perform.waving(2)):
+        nobody = Observation.of(seen.time_s, seen.layout, person=1)
+        frames += [(seen, steps[0](seen)), (nobody, steps[1](nobody))]
+    write_take(frames, tmp_path / "lone.take")
+    take = Take(tmp_path / "lone.take")
+    take.edit("trim", end_s=1)
+    assert take.notes == ["Person 2 was never seen."]
+    assert list(take.to_export()) == [1]
 
 
 def test_the_command_line_lists_loop_points_and_loops_the_best(tmp_path):
