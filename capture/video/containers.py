@@ -3,6 +3,7 @@
 Stated frame counts and durations are often wrong in whole files, but the stated sizes of a container's parts are not.
 """
 
+import math
 import os
 from pathlib import Path
 from typing import BinaryIO
@@ -33,6 +34,19 @@ def is_bare_stream(path: Path) -> bool:
         head = file.read(8)
     is_nal_unit = head.startswith(b"\0\0\0\1") and head[4:8] not in MP4_BOXES
     return is_nal_unit or (head.startswith(b"\xff\xd8\xff") and path.suffix.lower() not in (".jpg", ".jpeg"))
+
+
+def played_length_s(path: Path) -> float:
+    """An MP4 or QuickTime file that was trimmed without encoding keeps frames that it does not play. Else infinite."""
+    with path.open("rb") as file:
+        while (box := file.read(48))[4:8] in MP4_BOXES and box[12:16] != b"mvhd":
+            size = int.from_bytes(box[8:16] if box[:4] == b"\0\0\0\1" else box[:4])
+            if not 8 <= size <= path.stat().st_size:
+                return math.inf
+            file.seek(size - len(box), os.SEEK_CUR)
+    rate, length = (box[36:40], box[40:48]) if box[16:17] == b"\1" else (box[28:32], box[32:36])
+    is_stated = box[12:16] == b"mvhd" and any(rate) and any(length)
+    return int.from_bytes(length) / int.from_bytes(rate) if is_stated else math.inf
 
 
 def _mp4_size(file: BinaryIO) -> int:

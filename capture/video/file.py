@@ -6,7 +6,7 @@ from typing import cast
 
 from capture.frame import Picture
 from capture.native import for_opencv, loading_native_libraries
-from capture.video.containers import is_bare_stream, is_cut_short
+from capture.video.containers import is_bare_stream, is_cut_short, played_length_s
 from humanoid.errors import HanimLiveError
 
 with loading_native_libraries():
@@ -37,7 +37,7 @@ class VideoFile:
                 "Name one of those; save text as UTF-8."
             )
         self._frame_count = self._video.get(cv2.CAP_PROP_FRAME_COUNT)
-        self.has_times = not is_bare_stream(path)
+        self.has_times, self._played_s = not is_bare_stream(path), played_length_s(path)
         self._is_retimed, self._is_lost, self._time_s = bool(rate_hz) and not self.has_times, False, 0.0
         stated_hz = rate_hz if rate_hz and self._is_retimed else self._video.get(cv2.CAP_PROP_FPS)
         self.step_s = 1 / (stated_hz if 1 <= stated_hz <= 1000 or self._is_retimed else FALLBACK_RATE_HZ)
@@ -77,7 +77,7 @@ class VideoFile:
 
     def unread_s(self) -> float:
         """Once all is read, how much of the stated length did not come. Stated lengths are rough, so a little is 0."""
-        stated_s = self._frame_count * self.step_s if self.has_times else 0.0
+        stated_s = min(self._frame_count * self.step_s, self._played_s) if self.has_times else 0.0
         lacking_s = stated_s - self._time_s - self.step_s
         is_short = self._video.get(cv2.CAP_PROP_POS_FRAMES) < self._frame_count
         return lacking_s if is_short and lacking_s > max(0.3, 0.05 * stated_s) else 0.0

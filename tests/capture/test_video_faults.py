@@ -40,6 +40,16 @@ def test_a_video_goes_on_after_damaged_frames(tmp_path, lost, caplog):
     assert f"{lost} damaged frame" in caplog.text
 
 
+def test_a_damaged_end_is_mentioned_and_a_trimmed_start_is_not(tmp_path, caplog):
+    ffmpeg("-ss", 1, "-i", empty_room(tmp_path / "room.mp4"), "-c", "copy", tmp_path / "trimmed.mp4")
+    assert len(times_s(tmp_path / "trimmed.mp4")) == 10 and "sooner" not in caplog.text
+    video = empty_room(tmp_path / "damaged.mp4", "-g", "1")
+    data = video.read_bytes()
+    end = data.rindex(b"moov") - 4
+    video.write_bytes(data[: end // 2] + bytes(end - end // 2) + data[end:])
+    assert len(times_s(video)) < 15 and "sooner than it says" in caplog.text
+
+
 def test_a_gap_in_a_video_has_frames_of_nobody(tmp_path, caplog):
     video = empty_room(tmp_path / "gap.mkv", "-vf", "select='lt(n,5)+gt(n,14)'", "-fps_mode", "vfr")
     assert times_s(video) == pytest.approx(np.arange(20) / 10)
