@@ -23,7 +23,7 @@ from capture.views.fusion import Fusion, fused, synchronised  # noqa: E402
 from capture.views.view import View  # noqa: E402
 from humanoid import rotations  # noqa: E402
 from humanoid.layouts import OPENPOSE  # noqa: E402
-from retarget.whole_take import solve_performance  # noqa: E402
+from retarget.offline import solve_performance  # noqa: E402
 from tests.camera_rigs import TO_ROOM, filmed, ring  # noqa: E402
 
 JOINTS = {"Hip": "hip", "Knee": "knee", "Ankle": "talocrural", "Shoulder": "shoulder", "Elbow": "elbow"}
@@ -49,7 +49,7 @@ def solve(cameras, seen):
     views, fusion = synchronised(list(map(View.of, cameras, seen)), lambda _: None), Fusion(cameras)
     solution = solve_performance(fused(fusion, views))
     on_stage_m = joints_m(solution.motion)
-    to_sensor, sensor_m = rotations.inverse(solution.sensor_turns)[:, None], solution.sensor_positions_m[:, None]
+    to_sensor, sensor_m = rotations.inverse(solution.sensor.turn)[:, None], solution.sensor.position_m[:, None]
     return on_stage_m, rotations.rotate(to_sensor, on_stage_m - sensor_m) @ fusion.axes + fusion.origin_m
 
 

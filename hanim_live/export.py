@@ -108,7 +108,7 @@ def export(
     chosen = FORMATS[out.suffix.lower()]
     for motion, file in zip(motions.values(), files, strict=True):
         if figure or options.loa is not None:
-            from retarget.whole_take import on_figure
+            from retarget.offline import on_figure
 
             motion = on_figure(motion, figure.skeleton if figure else None, options.loa)
 

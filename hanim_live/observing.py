@@ -94,7 +94,7 @@ def solve(
     It is on `figure` if one is given, or else on the performer's proportions at the level of articulation `loa`.
     With `causal`, each frame is what the live solver gives once it knows the performer's lengths.
     """
-    from retarget.whole_take import on_figure, solve_performance
+    from retarget.offline import on_figure, solve_performance
 
     check_loa(DEFAULT_LOA if loa is None else loa)
     if isinstance(observations, Observations) and observations.is_whole:

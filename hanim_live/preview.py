@@ -19,7 +19,7 @@ from humanoid.errors import HanimLiveError
 from humanoid.observation import GUESSED, Camera, Observation
 from humanoid.pose import Pose
 from humanoid.sampling import usual_rate_hz
-from retarget.playback import Solution
+from retarget.offline.playback import Solution
 
 with loading_native_libraries():
     import cv2
@@ -83,8 +83,8 @@ def write_preview(
                     _Person(
                         solution.motion.pose(frame),
                         by_time[motion.times_s[frame]],
-                        solution.sensor_turns[frame],
-                        solution.sensor_positions_m[frame],
+                        solution.sensor.turn[frame],
+                        solution.sensor.position_m[frame],
                         shift_m[frame],
                     )
                     for solution, by_time, shift_m in zip(solutions, seen_at, shifts, strict=True)

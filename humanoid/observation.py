@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,13 @@ class Camera:
     def from_field_of_view(cls, width_px: int, height_px: int, degrees: float = DEFAULT_FIELD_OF_VIEW_DEG) -> "Camera":
         """`degrees` is the angle of view along the long side."""
         return cls(width_px, height_px, max(width_px, height_px) / 2 / math.tan(math.radians(degrees) / 2))
+
+
+class SensorPose(NamedTuple):
+    """Where a camera or another sensor is on the stage, in one frame or, with a leading axis, in each."""
+
+    turn: Floats  # (…, 4): from the sensor's space to the stage.
+    position_m: Floats  # (…, 3)
 
 
 @dataclass(slots=True, eq=False)

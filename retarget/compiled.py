@@ -1,4 +1,4 @@
-"""How this room uses numba: decorators, a cache that cannot go stale, and records described by annotated classes."""
+"""How the solver uses numba: decorators, a cache that cannot go stale, and records described by annotated classes."""
 
 from collections.abc import Callable
 from functools import cache
@@ -26,7 +26,7 @@ def kernel(function: Function) -> Function:
 def entry(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result on disk.
 
-    numba notices changes to the function's own file only, so each state of this room's sources gets its own name. A
+    numba notices changes to the function's own file only, so each state of the solver's sources gets its own name. A
     folder for each would take the path past the 260 characters that Windows allows.
     """
     function.__qualname__ += f"_{SOLVER_VERSION}"
@@ -55,5 +55,5 @@ def dtype_of(description: Any) -> np.dtype[Any]:
 
 
 def records(description: type, count: int) -> Any:
-    """Zeroed records, whose fields Python can reach as attributes."""
+    """Zeroed records. Python hands a record to compiled code as an array of one."""
     return np.zeros(count, dtype_of(description))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from numba.extending import overload
 
+from humanoid.arrays import Floats
 from retarget.compiled import OPTIONS, kernel
 
 
@@ -65,6 +66,11 @@ def put_turn(field: Any, q: Quat) -> None:
 
 
 @kernel
+def store_turn(rotations: Floats, joint: int, q: Quat) -> None:
+    rotations[joint, 0], rotations[joint, 1], rotations[joint, 2], rotations[joint, 3] = q.x, q.y, q.z, q.w
+
+
+@kernel
 def value(v: Vec) -> Vec:
     return Vec(v.x, v.y, v.z)
 
@@ -77,6 +83,18 @@ def turn_value(q: Quat) -> Quat:
 @kernel
 def clamp(number: float, low: float, high: float) -> float:
     return low if number < low else high if number > high else number
+
+
+@kernel
+def nearness(height_m: float, reach_m: float) -> float:
+    """1 at no height, falling smoothly to 0 at `reach_m`."""
+    return max(1 - (max(height_m, 0.0) / reach_m) ** 2, 0.0) ** 2
+
+
+@kernel
+def within(gap: float, sure: float, never: float) -> float:
+    """1 up to `sure`, falling evenly to 0 at `never`."""
+    return clamp((never - gap) / (never - sure), 0.0, 1.0)
 
 
 @kernel
@@ -160,6 +178,13 @@ def turn_between(start: Vec, end: Vec) -> Quat:
     if w < TINY:
         axis = cross(start, LEFT if abs(start.x) < abs(start.z) else FORWARD)
     return normalized(axis.x, axis.y, axis.z, w)
+
+
+@kernel
+def facing(turn: Quat, left: Vec) -> Quat:
+    """Twist about the turn's own Y until its X is nearest to `left`."""
+    local = rotate(inverse(turn), left)
+    return compose(turn, from_rotation_vector(UP * math.atan2(-local.z, local.x)))
 
 
 @kernel

@@ -1,7 +1,9 @@
-"""Names the state of this room's sources, for whatever keeps their results."""
+"""Names the state of every source that the solver's kernels and results depend on, for whatever keeps them."""
 
 import hashlib
 from pathlib import Path
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-SOLVER_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:12]
+_ROOT = Path(__file__).parents[1]
+# Kernels freeze the constants that they read, and some of those come from the vocabulary.
+SOURCES = sorted([*_ROOT.glob("retarget/**/*.py"), *_ROOT.glob("humanoid/*.py")])
+SOLVER_VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in SOURCES)).hexdigest()[:12]

@@ -22,7 +22,7 @@ class RecentTake(NamedTuple):
 def recent_takes(folder: Path) -> list[RecentTake]:
     """Those that were recorded from a sensor, oldest first."""
     try:
-        return _listing(folder, folder.stat().st_mtime_ns, int(time.monotonic() / _RELISTING_S))
+        return _listing(folder, folder.stat().st_mtime_ns, int(time.perf_counter() / _RELISTING_S))
     except OSError:
         return []
 

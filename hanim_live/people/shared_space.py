@@ -12,7 +12,7 @@ import numpy as np
 from humanoid.arrays import Floats
 
 if TYPE_CHECKING:
-    from retarget.playback import Solution
+    from retarget.offline.playback import Solution
 
 LEVEL = np.array([1.0, 0.0, 1.0])  # Everybody keeps their own floor.
 
@@ -20,9 +20,9 @@ LEVEL = np.array([1.0, 0.0, 1.0])  # Everybody keeps their own floor.
 def shifts_m(solutions: Sequence["Solution"]) -> list[Floats]:
     """For each person, (frames, 3) to add to their places. The origin is the first person's. One alone is not moved."""
     if len(solutions) == 1:
-        return [np.zeros_like(solutions[0].sensor_positions_m)]
+        return [np.zeros_like(solutions[0].sensor.position_m)]
     sensors_m = []
     for solution in solutions:
         first = int(solution.motion.measured.argmax())  # Until then the stage is not placed.
-        sensors_m.append(solution.sensor_positions_m[np.maximum(np.arange(len(solution.motion)), first)])
+        sensors_m.append(solution.sensor.position_m[np.maximum(np.arange(len(solution.motion)), first)])
     return [(sensors_m[0][0] - sensor_m) * LEVEL for sensor_m in sensors_m]

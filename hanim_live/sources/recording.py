@@ -26,7 +26,7 @@ from humanoid.observation import Observation
 from humanoid.pose import Pose
 
 if TYPE_CHECKING:
-    from retarget.playback import Solution
+    from retarget.offline.playback import Solution
 
 Everyone = tuple[Observation, ...]  # One frame's observations, by place.
 Motions = dict[int, Motion]  # By person, counted from 1, all in one space.
@@ -69,7 +69,7 @@ class Recording(ABC):
         }
 
     def solutions(self, report: Report, *, causal: bool) -> dict[int, "Solution"]:
-        from retarget.whole_take import solve_performance
+        from retarget.offline import solve_performance
 
         if self.people == 1 and self._kept_frames is None:  # Then no frame need be kept, however long the take.
             return {1: solve_performance((first for first, *_ in self._for_solving(report)), causal=causal)}

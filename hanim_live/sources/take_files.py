@@ -8,6 +8,7 @@ from itertools import groupby, starmap
 from operator import attrgetter
 from pathlib import Path
 
+from capture.files.gaps import with_gaps_shown
 from capture.files.reading import Cue, OnProgress, cues_of
 from capture.frame import Frame
 from formats import take, take_edits
@@ -41,15 +42,14 @@ class TakeFile(Recording):
             raise HanimLiveError(
                 f"{self.name} holds finished poses, not observed points. Read them with Take(path).motion()."
             )
-        return cues_of(self._frames(on_progress), self.name)
+        return cues_of(with_gaps_shown(self._frames(on_progress), self.guesses.add), self.name)
 
     def motions(self, report: Report = no_report, *, causal: bool = False) -> Motions:
         edits = take_edits.read_edits(self.path)
         if self.has_observations and not edits:
             return super().motions(report, causal=causal)
         edited = EditedMotions(self.path, partial(self.unedited, report, causal=causal), self._motion_as_asked)
-        people = range(1, min(self.people, self._held) + 1)
-        return {person: edited.motion(person, edits) for person in people}
+        return {person: edited.motion(person, edits) for person in edited.people_seen() if person <= self.people}
 
     def unedited(self, report: Report = no_report, *, causal: bool = False) -> Motions:
         """What the edits apply to. It is solved only once, and then kept in the cache."""

@@ -61,7 +61,7 @@ class Model:
     def description(self) -> dict[str, object]:
         """A viewer's greeting, the figure's X3D, the take's joints, and the figure's size over the performer's."""
         if figure := self._figure:
-            from retarget.matching import leg_length_m
+            from retarget.transfer.matching import leg_length_m
 
             skeleton, x3d, displacers = figure.skeleton, figure.x3d, figure.displacers
             scale = leg_length_m(skeleton) / leg_length_m(self._skeleton)

@@ -23,13 +23,14 @@ def solved_motions(take: Path, solve: Callable[[], dict[int, Motion]], recipe: o
     """By person, counted from 1. `recipe` stands for the options that `solve` depends on."""
     paths = {person: _cache_path(take, person, recipe) for person in range(1, people_count(take) + 1)}
     with contextlib.suppress(OSError, ValueError):
-        return {person: unpack_motion(path.read_bytes()) for person, path in paths.items()}
+        kept = {person: path.read_bytes() for person, path in paths.items()}
+        return {person: unpack_motion(packed) for person, packed in kept.items() if packed}
     everyone = {person: pack_motion(motion, is_compressed=False) for person, motion in solve().items()}
     with contextlib.suppress(OSError):  # Without a cache it is only slower.
         paths[1].parent.mkdir(parents=True, exist_ok=True)
-        for person, packed in everyone.items():
-            with atomic_write(paths[person]) as temporary:
-                temporary.write_bytes(packed)
+        for person, path in paths.items():
+            with atomic_write(path) as temporary:
+                temporary.write_bytes(everyone.get(person, b""))  # Empty for somebody who never came.
         _forget_oldest(paths[1].parent)
     # Unpacked, they are the same to the last bit whether or not they were in the cache.
     return {person: unpack_motion(packed) for person, packed in everyone.items()}

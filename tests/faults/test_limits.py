@@ -46,7 +46,7 @@ pytestmark = needs_linux
 MAX_CPU_S, MAX_MB = 20, 600
 MB = 1 << 20
 CAPPED_COMMAND = """
-import hanim_live.conversion, retarget.whole_take
+import hanim_live.conversion, retarget.offline
 from hanim_live.cli import main
 from tests.faults.caps import capped
 with capped(150, 600):

@@ -33,8 +33,8 @@ from hanim_live.studio.library import summarise
 from humanoid.behaviours import behaviour
 from humanoid.errors import HanimLiveError
 from retarget.live import Retargeter
+from retarget.offline import on_figure
 from retarget.transfer import Transfer
-from retarget.whole_take import on_figure
 from stream.description import Description
 from stream.protocol import ProtocolError, parse_request
 from tests import sensor_files

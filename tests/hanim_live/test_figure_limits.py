@@ -11,9 +11,9 @@ from formats.x3d_figure import figure_x3d
 from humanoid import rotations
 from humanoid.motion import Motion
 from humanoid.skeleton import standard_skeleton
-from retarget.anatomy import LINKS
-from retarget.digits import relaxed_hands
-from retarget.rig import SKELETON
+from retarget.body.anatomy import LINKS
+from retarget.body.state import SKELETON
+from retarget.hands.digits import relaxed_hands
 from retarget.transfer import Transfer
 
 FRAMES = 2000

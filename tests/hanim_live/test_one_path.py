@@ -230,6 +230,21 @@ def test_made_up_frames_are_counted_by_the_command_the_summary_and_the_take(sour
     assert run("convert", sources / "filmed.take", "-o", "whole.bvh")[-1] == "Nothing was guessed or left out."
 
 
+def test_the_time_for_which_a_takes_camera_was_lost_is_marked_as_made_up():
+    frames = list(zip(take_file.read_observations(DEMO_TAKE), take_file.read_poses(DEMO_TAKE), strict=True))
+    take_file.write_take(frames[:40] + frames[100:140], Path("lost.take"))
+    assert "60 of 140 frames were made up" in run("convert", "lost.take", "-o", "lost.csv")[-1]
+    assert table(Path("lost.csv").read_bytes())["filled"].sum() == 60
+
+
+def test_an_edited_take_with_a_place_for_somebody_who_never_came_converts():
+    frames = list(islice(zip(take_file.read_observations(DEMO_TAKE), take_file.read_poses(DEMO_TAKE), strict=True), 20))
+    nobody = [(hanim_live.Observation.of(seen.time_s, seen.layout, person=1), pose) for seen, pose in frames]
+    take_file.write_take(frames + nobody, Path("alone.take"))
+    Take("alone.take").edit("mirror")
+    assert run("convert", "alone.take", "-o", "out.bvh")[:-1] == ["Wrote out-1.bvh"]
+
+
 @pytest.mark.parametrize("cut_after", [b"<HAnimSegment", b"<HAnimMotion"])
 def test_a_figure_that_is_cut_short_is_called_so_whatever_it_is_converted_to(cut_after):
     hanim_live.write_motion(behaviour("wave", 0.2), "whole.x3d")

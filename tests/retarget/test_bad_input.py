@@ -166,3 +166,11 @@ def test_times_that_repeat_or_run_backwards_are_followed_live_and_dropped_from_a
 def test_points_of_the_wrong_shape_are_refused():
     with pytest.raises(ValueError, match="shape"):
         Retargeter().step(Observation(0.0, KINECT_V2, np.zeros((20, 6))))
+
+
+@pytest.mark.parametrize("causal", [True, False])
+def test_no_foot_is_called_planted_while_nobody_is_seen(causal):
+    seen = kinect(standing(2))
+    seen[30:40] = [Observation.of(each.time_s, each.layout) for each in seen[30:40]]
+    contacts = solve(seen, causal=causal).contacts
+    assert contacts[25].all() and not contacts[30:40].any()

@@ -6,7 +6,7 @@ import pytest
 from formats.channels import continuous_euler_deg
 from humanoid import rotations
 from humanoid.edits.frames import chained, picked
-from retarget.anatomy import HEEL_BACK_M
+from retarget.body.anatomy import HEEL_BACK_M
 from tests.retarget import performances as perform
 from tests.retarget.performances import places_m
 from tests.retarget.sensors import camera, kinect

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from hanim_live import solve
 from humanoid.errors import HanimLiveError
-from retarget.curves import Smoother
+from retarget.offline.curves import Smoother
 from tests.retarget import performances as perform
 from tests.retarget.performances import places_m
 from tests.retarget.sensors import camera, kinect

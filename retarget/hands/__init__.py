@@ -1,0 +1,1 @@
+"""Fingers and palms from a tracked hand's points."""

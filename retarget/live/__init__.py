@@ -1,0 +1,67 @@
+"""The live solver. `step.py` lists the stages of a frame."""
+
+import numpy as np
+
+from humanoid.arrays import Floats
+from humanoid.face import EXPRESSIONS, Face
+from humanoid.layouts import KINECT_V2
+from humanoid.observation import COLUMNS, HAND_POINTS, Observation
+from humanoid.pose import Pose
+from humanoid.skeleton import DEFAULT_LOA, Skeleton, check_loa, standard_skeleton
+from retarget.body.skeletons import at_level
+from retarget.body.state import JOINT_COUNT, SKELETON, SOLVED_LOA
+from retarget.compiled import is_cached
+from retarget.live.step import track
+from retarget.live.touches import find_touches
+from retarget.live.tracker import Tracker
+from retarget.transfer import Transfer
+
+
+class Retargeter:
+    """Turns one performer's observations into poses, one at a time and with no delay.
+
+    Poses are on `figure` if one is given. Otherwise they are on a skeleton at level of articulation `loa` that has the
+    performer's proportions as learned so far.
+    """
+
+    def __init__(self, figure: Skeleton | None = None, *, loa: int = DEFAULT_LOA) -> None:
+        check_loa(loa)
+        self._loa, self._figure = loa, figure
+        self._transfer = None if figure is None else Transfer(figure)
+        self._tracker: Tracker | None = None
+        self._skeleton, self._shape_version = SKELETON, -1
+
+    def step(self, observation: Observation) -> Pose:
+        """The pose at the observation's time. With nobody in view it is `measured=False` and settles to standing."""
+        if self._tracker is None or observation.layout is not self._tracker.layout:
+            self._tracker, self._shape_version = Tracker(observation.layout), -1
+        translation_m, rotations = np.empty(3), np.empty((JOINT_COUNT, 4))
+        seen, contacts, version, expressions = self._tracker.advance(observation, translation_m, rotations)
+        if version != self._shape_version:
+            self._skeleton, self._shape_version = self._tracker.skeleton(), version
+            if self._figure is None and self._loa != SOLVED_LOA:
+                self._transfer = Transfer(at_level(self._skeleton, self._loa))
+        pose = Pose(float(observation.time_s), self._skeleton, translation_m, rotations, contacts, seen, expressions)
+        return pose if self._transfer is None else self._transfer.step(pose)
+
+
+def sensor_position_m(retargeter: Retargeter) -> Floats:
+    """On its performer's own stage, after a step."""
+    assert retargeter._tracker is not None
+    return retargeter._tracker.sensor_pose.position_m.copy()
+
+
+def is_compiled(*, hands_and_face: bool = False) -> bool:
+    """False if the first step will have to compile, which takes several seconds, once."""
+    return is_cached(find_touches if hands_and_face else track)
+
+
+def warm_up(*, hands_and_face: bool = False) -> None:
+    """Compile or load everything that a live step needs."""
+    nobody = Observation.of(0.0, KINECT_V2)
+    if hands_and_face:
+        nobody.hands, nobody.face = (
+            (np.zeros((HAND_POINTS, COLUMNS)), None),
+            Face(np.zeros(4), np.zeros(len(EXPRESSIONS))),
+        )
+    Retargeter(standard_skeleton()).step(nobody)

@@ -1,0 +1,15 @@
+"""The sensors that the solver knows. Each kind has one file: where its points sit on the body, and how they err."""
+
+from humanoid.errors import HanimLiveError
+from humanoid.layouts import Layout
+from retarget.sensors import camera, image_points, kinect, optical_markers, several_cameras
+from retarget.sensors.sensor import SensorPlan
+
+_KINDS = camera, image_points, kinect, optical_markers, several_cameras
+_PLANS: dict[str, SensorPlan] = {plan.layout.name: plan for kind in _KINDS for plan in kind.PLANS}
+
+
+def plan_for(layout: Layout) -> SensorPlan:
+    if layout.name not in _PLANS:
+        raise HanimLiveError(f"The solver has no table for '{layout.name}' points. Use one of: {', '.join(_PLANS)}.")
+    return _PLANS[layout.name]

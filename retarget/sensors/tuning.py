@@ -1,0 +1,106 @@
+"""The numbers in which one sensor differs from another.
+
+"Across" and "along" are relative to the ray from the sensor to a point. The values began as measurements and were
+adjusted by search against motion with known truth; docs/solver.md says which.
+"""
+
+import math
+from typing import NamedTuple
+
+
+class Tuning(NamedTuple):
+    """The defaults are a depth sensor's."""
+
+    # Errors of a point. Jitter changes from frame to frame and is measured while running; bias does not average out.
+    jitter_floor_m: float = 0.0007
+    jitter_along_ratio: float = 1.8
+    bias_across_m: float = 0.001
+    bias_along_m: float = 0.001  # On an arm. The next three are relative to it.
+    hip_bias_ratio: float = 1.0
+    trunk_bias_ratio: float = 1.0
+    leg_bias_ratio: float = 1.0
+    loose_bias_ratio: float = 0.8  # Scales the `loose_m` of markers that are not at a joint.
+    guess_m: float = 0.25  # The error of a point with no confidence.
+    stretch_jitter: float = 0.45  # The jitter that a bone shows by seeming to change its length by one metre.
+    back_turned_s: float = 0.0  # How long it is corrected for taking someone's back for their front.
+
+    # What one camera gets wrong about depth and size.
+    sees_scale: bool = True  # False if it cannot tell a tall person from a near one.
+    distance_m: float = 1e-6  # How far all points may be off together, along their rays.
+    legless_s: float = math.inf  # With the legs out of view for this long, its distance only wanders.
+    vetted_depth: float = 1.0  # How much depth counts in telling a glitch,
+    stuck_depth: float = 1.0  # and in telling a limb that is fitted the wrong way.
+    first_misfit: float = 0.0  # The share of a first frame's misfit that is taken to last.
+    inherited_depth: float = 0.0  # The share of a point's depth error that the next one down the limb has too.
+    trunk_depth_gain: float = 1.0
+    arm_depth_gain: float = 1.0
+    leg_depth_gain: float = 1.0
+    picture_gain: float = 0.0  # How much of a bone's misfit in the picture is put down to its length.
+    picture_prior: float = 0.0  # The weight of standard proportions against that evidence.
+
+    # Prediction. A point's expected acceleration is the sum of the first three terms.
+    calm_m_s2: float = 0.7
+    acceleration_per_speed: float = 5.3
+    acceleration_per_surprise: float = 500.0
+    surprise_floor: float = 1.1  # In units of jitter.
+    surprise_memory_s: float = 0.03
+    misfit_memory_s: float = 3.0  # A miss that lasts this long is no surprise.
+    limb_agility: float = 0.6  # Of elbows and knees, relative to the trunk.
+    end_agility: float = 2.4  # Of everything beyond them.
+    along_agility: float = 1.3
+    coasting_s: float = 0.12  # How long a velocity lasts.
+    shared_motion: float = 0.7  # How much of the trunk's mean surprise moves every point's prediction.
+    trust_across: float = 2.6  # Weights of the prediction, relative to a Kalman filter's for one point alone.
+    trust_along: float = 2.3
+
+    # Scales of the priors in `anatomy`.
+    trunk_spread: float = 1.5
+    limb_spread: float = 1.5
+    trunk_pace: float = 0.7
+    limb_pace: float = 1.0
+
+    # Planting feet live.
+    plant_m_s: float = 0.3  # A foot plants below this speed, plus the next times the jitter.
+    plant_per_jitter: float = 22.0
+    lift_ratio: float = 3.5  # It lifts at this many times that speed,
+    slack_m: float = 0.01  # or when it is seen this far from its anchor, plus the next times the jitter.
+    slack_per_jitter: float = 3.0
+    foot_memory_s: float = 0.06
+    slack_memory_s: float = 0.032
+    foot_along_weight: float = 1.0  # How much depth counts in those tests.
+    settle_s: float = 0.07  # For this long a new anchor may still move, at the next speed.
+    settle_m_s: float = 0.05
+    anchor_m: float = 0.0004  # How firmly a planted ball is held.
+
+    # The floor and the vertical.
+    is_stage_known: bool = False  # Whether the points come level and on the floor, leaving nothing to learn.
+    level_rad: float = 0.0  # The least tilt that balance alone can show.
+    floor_m: float = 0.035  # How firmly a planted ball is drawn to the floor,
+    heel_m: float = 0.02  # and its heel.
+    solid_m: float = 0.001  # How firmly the floor holds a sole up.
+    floor_play_m: float = 0.007  # Planted feet may be this far under the floor before it moves,
+    hover_ratio: float = 4.0  # and this many times as far above it.
+    floor_memory_s: float = 1.0
+    floor_by_size: float = 0.0  # How far the body's size in the picture is believed over the fit's distance.
+    balance_rad: float = 0.05  # How far from upright a standing body seems, on average.
+    footprint_m: float = 0.025  # How far from one plane its footprints seem.
+
+    # The whole-take solver. A path's expected acceleration² is the first squared, plus the second times its own.
+    smooth_m_s2: float = 2.1
+    smooth_per_acceleration: float = 1.3
+    smooth_window_s: float = 0.08  # Over which its own is measured.
+    smooth_along_ratio: float = 0.8
+    smooth_end_ratio: float = 1.05  # Of limbs, relative to the trunk.
+    coupling: float = 0.7  # How closely paths and fits hold each other, relative to the evidence.
+    ball_coupling: float = 15.0
+    angle_window_s: float = 0.09  # Angles are drawn to their own mean over this time,
+    angle_share: float = 0.8  # this firmly relative to the live solver's prior,
+    last_angle_share: float = 0.3  # and this firmly in the last fit.
+    still_m_s: float = 0.07  # A foot is planted below this speed, plus the next times the jitter.
+    still_per_jitter: float = 12.0
+    still_along_weight: float = 0.6
+    creep_m_s: float = 0.01  # The speed that is left to a planted ball.
+
+
+# For points that are equally sure in all directions.
+ALL_AROUND = Tuning(jitter_along_ratio=1.0, along_agility=1.0, smooth_along_ratio=1.0, still_along_weight=1.0)
