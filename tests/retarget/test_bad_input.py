@@ -14,7 +14,7 @@ from humanoid.observation import GUESSED, Observation
 from retarget.live import Retargeter
 from tests.retarget import performances as perform
 from tests.retarget.conftest import solve_live
-from tests.retarget.performances import places_m
+from tests.retarget.performances import places_m, standing
 from tests.retarget.sensors import CAMERA, camera, kinect
 
 BODY = [
