@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from formats.x3d_figure import figure_x3d
+from formats.x3d.mannequin import figure_x3d
 from hanim_live.avatars import uploaded_figure
 from humanoid.skeleton import standard_skeleton
 from stream.access import AccessPolicy

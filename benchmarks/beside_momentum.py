@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import hanim_live
-from formats.bvh import write_bvh
+from formats.bvh.writing import write_bvh
 from hanim_live import solve
 from retarget.live import warm_up
 

@@ -14,8 +14,8 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from formats.motions import read_motion
-from formats.motions.bvh import parse_bvh, read_bvh
+from formats.bvh.reading import parse_bvh, read_bvh
+from formats.motions.reading import read_motion
 
 ROUNDS = 5
 SLOW_S = 3.0  # A reader that takes longer runs once.

@@ -18,9 +18,9 @@ from score import score  # noqa: E402
 
 import hanim_live  # noqa: E402
 from capture.calibration.files import read_cameras  # noqa: E402
-from capture.markers import trc_file  # noqa: E402
-from capture.views.fusion import Fusion, fused, synchronised  # noqa: E402
-from capture.views.view import View  # noqa: E402
+from capture.files.markers import trc_file  # noqa: E402
+from capture.multiview.fusion import Fusion, fused, synchronised  # noqa: E402
+from capture.multiview.view import View  # noqa: E402
 from humanoid import rotations  # noqa: E402
 from humanoid.layouts import OPENPOSE  # noqa: E402
 from retarget.offline import solve_performance  # noqa: E402

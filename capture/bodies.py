@@ -16,13 +16,13 @@ FARTHEST = 1e12
 MAX_BODIES = 32  # A sensor follows six; a file that claims many more is something else.
 
 
-class Body(NamedTuple):
+class SensorBody(NamedTuple):
     identity: Hashable  # The sensor's tracking id.
     positions_m: Floats  # (points, 3), in our axes.
     confidence: Floats  # (points,)
 
     @classmethod
-    def of(cls, identity: Hashable, positions_m: Floats, states: Floats | float = TRACKED) -> "Body":
+    def of(cls, identity: Hashable, positions_m: Floats, states: Floats | float = TRACKED) -> "SensorBody":
         """Writers mark a missing joint by its state, zeros, NaN or a huge number. Here each is NaN at confidence 0."""
         distances = np.abs(positions_m).max(axis=1)
         confidence = np.where(states == INFERRED, GUESSED, 1.0) * (
@@ -41,4 +41,4 @@ class Body(NamedTuple):
 class SensorFrame(NamedTuple):
     time_s: float
     layout: Layout
-    bodies: list[Body]
+    bodies: list[SensorBody]

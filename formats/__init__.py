@@ -1,1 +1,1 @@
-"""Takes, figures and motions in files. `motions/` and `figure/` read; `bvh`, `x3d`, `glb/` and `joint_table` write."""
+"""Motions, figures and takes to and from files. Each format has a folder, with its reader beside its writer."""

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
-from formats.figure import Figure, is_figure, parse_figure, read_figure
-from formats.figure.face import displacers_of
-from formats.scene.node import Node
-from formats.scene.writer import document
-from formats.x3d import write_figure
-from formats.x3d_figure import mannequin_node
-from formats.x3d_skeleton import show_skeleton
+from formats.x3d.figure import Figure, is_figure, parse_figure, read_figure
+from formats.x3d.figure.face import displacers_of
+from formats.x3d.mannequin import mannequin_node
+from formats.x3d.scene.node import Node
+from formats.x3d.scene.writer import document
+from formats.x3d.skeleton_view import show_skeleton
+from formats.x3d.writing import write_figure
 from humanoid.errors import HanimLiveError
 from humanoid.skeleton import Skeleton, standard_skeleton
 from stream.figures import ServedFigure

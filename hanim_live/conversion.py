@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from formats import take, x3d
+from capture.sources import CameraSet, Source
+from formats import take
 from formats.atomic import check_output
-from formats.figure import is_figure
+from formats.x3d import writing as x3d
+from formats.x3d.figure import is_figure
 from hanim_live import export
 from hanim_live.avatars import open_figure, save_figure
 from hanim_live.export import ExportOptions
@@ -30,7 +32,7 @@ class Converted(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Conversion:
-    source: kinds.Source | kinds.Rig
+    source: Source | CameraSet
     out: Path
     reading: SourceOptions = USUAL
     exporting: ExportOptions = field(default_factory=ExportOptions)
@@ -92,7 +94,7 @@ class Conversion:
 
     def _is_upgrade(self) -> bool:
         """An animated figure is a motion too. It is taken as one when an option asks for that."""
-        if isinstance(self.source, kinds.Rig) or self.out.suffix.lower() != ".x3d" or not is_figure(str(self.source)):
+        if isinstance(self.source, CameraSet) or self.out.suffix.lower() != ".x3d" or not is_figure(str(self.source)):
             return False
         asked = {*self.reading.flags(), *self.exporting.flags()} - {"--skeleton"}
         return kinds.kind_of(self.source) is kinds.FIGURE or not (asked or self.avatar)

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from formats import bvh, glb, joint_table, take, x3d
+from formats import take
 from formats.atomic import atomic_write, check_output
-from formats.figure import Figure
-from formats.scene.node import Node
-from formats.x3d_figure import mannequin_node
-from formats.x3d_skeleton import show_skeleton
+from formats.bvh import writing as bvh
+from formats.csv import writing as joint_table
+from formats.gltf import writing as glb
+from formats.x3d import writing as x3d
+from formats.x3d.figure import Figure
+from formats.x3d.mannequin import mannequin_node
+from formats.x3d.scene.node import Node
+from formats.x3d.skeleton_view import show_skeleton
 from hanim_live.overwriting import Guard, Mark
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion

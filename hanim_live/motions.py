@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from formats.figure import read_figure
+from formats.x3d.figure import read_figure
 from hanim_live.avatars import open_figure
 from hanim_live.export import ExportOptions, export
 from hanim_live.overwriting import Guard

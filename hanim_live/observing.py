@@ -5,11 +5,10 @@ from os import PathLike
 from pathlib import Path
 
 from capture.frame import Frame
+from capture.sources import CameraSet, Source, has_end, scheme_of
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses, made_up_frames
-from hanim_live.sources.kinds import Rig, Source
-from hanim_live.sources.live_source import open_live
-from hanim_live.sources.opening import open_recording
+from hanim_live.sources.opening import open_live, open_recording
 from hanim_live.sources.options import SourceOptions
 from hanim_live.sources.recording import Everyone, everyone_in
 from hanim_live.terminal import warn
@@ -24,9 +23,9 @@ StrPath = str | PathLike[str]
 class Observations(Iterator[Observation]):
     """What `observe` gives. Until its first frame is taken, `solve` can take its source whole, with a take's edits."""
 
-    def __init__(self, source: Source | Rig, options: SourceOptions, *, raw: bool) -> None:
+    def __init__(self, source: Source | CameraSet, options: SourceOptions, *, raw: bool) -> None:
         self.source, self.options = source, options
-        self.is_whole = not raw and kinds.has_end(source)
+        self.is_whole = not raw and has_end(source)
         self._frames = _everyone(source, options, raw)
 
     def __next__(self) -> Observation:
@@ -65,7 +64,7 @@ def observe(
     sources = [source] if isinstance(source, str | int | PathLike) else list(source)
     if cameras is None and len(sources) != 1:
         raise HanimLiveError("Several sources need their calibration. Give its file as `cameras`.")
-    chosen = sources[0] if cameras is None else Rig(tuple(map(str, sources)), Path(cameras))
+    chosen = sources[0] if cameras is None else CameraSet(tuple(map(str, sources)), Path(cameras))
     return Observations(chosen, _options(None, field_of_view_deg, hands, face, models, layout, input_fps), raw=raw)
 
 
@@ -130,14 +129,14 @@ def _options(
     )
 
 
-def _everyone(source: Source | Rig, options: SourceOptions, raw: bool) -> Generator[Everyone]:
-    if kinds.has_end(source):
+def _everyone(source: Source | CameraSet, options: SourceOptions, raw: bool) -> Generator[Everyone]:
+    if has_end(source):
         recording = open_recording(source, options, Guesses(warn))
         if recording.is_finished and recording.has_observations and not raw:
             warn(f"These observations of {source} are as recorded. solve(observe(path)) applies its edits.")
         yield from recording.frames()
     elif kinds.kind_of(source) is kinds.POSE_SENDER:
-        scheme = kinds.scheme_of(str(source))
+        scheme = scheme_of(str(source))
         raise HanimLiveError(
             f"{scheme}:// gives finished poses, not observed points. Read them from the websocket of "
             f"hanim-live live {scheme}://, or record a take there and use Take(path).motion()."

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from formats import take
-from formats.take_edits import recording_id
+from formats.take.edits import recording_id
 from hanim_live.cache import cache_folder
 from humanoid.errors import HanimLiveError
 

@@ -12,13 +12,13 @@ from capture.frame import Picture
 from capture.native import for_opencv, loading_native_libraries
 from capture.video.picture_folder import open_video
 from formats.atomic import atomic_write
-from hanim_live.people.shared_space import shifts_m
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.observation import GUESSED, Camera, Observation
 from humanoid.pose import Pose
 from humanoid.sampling import usual_rate_hz
+from retarget.group.shared_space import shifts_m
 from retarget.offline.playback import Solution
 
 with loading_native_libraries():

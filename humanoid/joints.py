@@ -14,7 +14,7 @@ SIDES = {"l": 1.0, "r": -1.0}  # The sign of X on each side.
 Center = tuple[float, float, float]
 
 
-class Joint(NamedTuple):
+class StandardJoint(NamedTuple):
     name: str
     parent: str | None  # At LOA 4. At a lower level, the parent is the nearest ancestor that the level has.
     loa: int  # The lowest level that has this joint.
@@ -26,10 +26,10 @@ class Joint(NamedTuple):
 _Link = tuple[str, int, str, Center]
 
 
-def _chain(parent: str, links: list[_Link], side: str = "") -> Iterator[Joint]:
+def _chain(parent: str, links: list[_Link], side: str = "") -> Iterator[StandardJoint]:
     prefix, sign = (f"{side}_", SIDES[side]) if side else ("", 1.0)
     for name, loa, segment, (x, y, z) in links:
-        yield Joint(prefix + name, parent, loa, prefix + segment, (sign * x, y, z))
+        yield StandardJoint(prefix + name, parent, loa, prefix + segment, (sign * x, y, z))
         parent = prefix + name
 
 
@@ -49,7 +49,7 @@ def _toe(number: int, x: float, ball_z: float, length: float) -> list[_Link]:
     ]
 
 
-def _leg(side: str) -> Iterator[Joint]:
+def _leg(side: str) -> Iterator[StandardJoint]:
     ankle, navicular, cuboid = (f"{side}_{n}" for n in ("talocrural", "talocalcaneonavicular", "transversetarsal"))
     limb: list[_Link] = [
         ("hip", 1, "thigh", (0.09, 0.915, 0.0)),
@@ -81,13 +81,13 @@ _SPINE = {
 }  # fmt: skip
 
 
-def _trunk() -> Iterator[Joint]:
+def _trunk() -> Iterator[StandardJoint]:
     spine: list[_Link] = [(f"v{name}", loa, name, (0.0, y, z)) for name, (loa, y, z) in _SPINE.items()]
     yield from _chain("humanoid_root", [*spine, ("skullbase", 1, "skull", (0.0, 1.605, 0.0))])
     for part, y, z in ("eyelid", 1.638, 0.058), ("eyeball", 1.638, 0.058), ("eyebrow", 1.660, 0.050):
         for side in SIDES:
             yield from _chain("skullbase", [(f"{part}_joint", 3, part, (0.032, y, z))], side)
-    yield Joint("temporomandibular", "skullbase", 3, "jaw", (0.0, 1.605, 0.015))
+    yield StandardJoint("temporomandibular", "skullbase", 3, "jaw", (0.0, 1.605, 0.015))
 
 
 _ARM_X = 0.19
@@ -103,7 +103,7 @@ def _finger(number: int, z: float, knuckle_y: float, length: float) -> list[_Lin
     ]
 
 
-def _arm(side: str) -> Iterator[Joint]:
+def _arm(side: str) -> Iterator[StandardJoint]:
     wrist = f"{side}_radiocarpal"
     limb: list[_Link] = [
         ("sternoclavicular", 2, "clavicle", (0.025, 1.445, 0.0)),
@@ -130,11 +130,11 @@ def _arm(side: str) -> Iterator[Joint]:
 
 
 # In the standard's order, in which a parent always comes before its children.
-JOINTS: dict[str, Joint] = {
+JOINTS: dict[str, StandardJoint] = {
     joint.name: joint
     for joint in (
-        Joint("humanoid_root", None, 0, "sacrum", (0.0, 0.915, 0.0)),
-        Joint("sacroiliac", "humanoid_root", 1, "pelvis", (0.0, 0.945, -0.010)),
+        StandardJoint("humanoid_root", None, 0, "sacrum", (0.0, 0.915, 0.0)),
+        StandardJoint("sacroiliac", "humanoid_root", 1, "pelvis", (0.0, 0.945, -0.010)),
         *_leg("l"),
         *_leg("r"),
         *_trunk(),
@@ -155,7 +155,7 @@ def opposite(name: str) -> str:
     return {"l_": "r_", "r_": "l_"}.get(name[:2], name[:2]) + name[2:]
 
 
-SEGMENTS: dict[str, Joint] = {joint.segment: joint for joint in JOINTS.values()}
+SEGMENTS: dict[str, StandardJoint] = {joint.segment: joint for joint in JOINTS.values()}
 
 
 def _older_names() -> Iterator[tuple[str, str]]:

@@ -12,6 +12,7 @@ from humanoid.layouts import Layout
 
 # Phones and webcams see about 70° along the picture's long side.
 DEFAULT_FIELD_OF_VIEW_DEG = 70.0
+HELD_S = 2.0  # How long a place is kept for somebody out of sight. A bystander is remembered as long.
 
 # Columns of `Observation.points`.
 POSITION, CONFIDENCE, PIXEL = slice(0, 3), 3, slice(4, 6)

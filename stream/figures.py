@@ -27,7 +27,7 @@ class ServedFigure:
     displacers: Displacers = field(default_factory=Displacers)
 
 
-class Fitting:
+class PoseFitting:
     """A skeleton's greeting, and poses on that skeleton, each made once however many viewers want it."""
 
     def __init__(self, hello: str, skeleton: Skeleton, transferrer: Transferrer) -> None:
@@ -60,9 +60,9 @@ class Figures:
             "notes": figure.notes,
         }
         hello = hello_message(figure.skeleton, figure.unmatched, figure.displacers, about)
-        self.current, self.fitting = figure, Fitting(hello, figure.skeleton, self._transferrer)
+        self.current, self.fitting = figure, PoseFitting(hello, figure.skeleton, self._transferrer)
         self.on_switch(None if figure is self.built_in else figure)
 
-    def fitting_for(self, described: Description) -> Fitting:
+    def fitting_for(self, described: Description) -> PoseFitting:
         hello = hello_message(described.skeleton, described.unmatched, described.displacers)
-        return Fitting(hello, described.skeleton, self._transferrer)
+        return PoseFitting(hello, described.skeleton, self._transferrer)

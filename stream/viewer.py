@@ -12,7 +12,7 @@ from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import State
 
 from stream.description import Description
-from stream.figures import Figures, Fitting
+from stream.figures import Figures, PoseFitting
 from stream.protocol import (
     Command,
     Message,
@@ -44,8 +44,8 @@ class Viewer:
 
     def __init__(self, connection: ServerConnection, subscription: Subscription, figures: Figures) -> None:
         self._connection, self._subscription, self._figures = connection, subscription, figures
-        self._own_fitting: Fitting | None = None
-        self._greeted_with: Fitting | None = None
+        self._own_fitting: PoseFitting | None = None
+        self._greeted_with: PoseFitting | None = None
         self._newest_pose: Message | PoseMessage | None = None
         self._slots: dict[Topic, Message | PoseMessage] = {}
         self._awaiting_next: set[Topic] = set()
@@ -87,7 +87,7 @@ class Viewer:
         self._has_mail.set()
 
     @property
-    def _fitting(self) -> Fitting:
+    def _fitting(self) -> PoseFitting:
         return self._own_fitting or self._figures.fitting
 
     def hang_up(self) -> None:

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from capture.calibration.board import Board
 from capture.calibration.camera import CalibratedCamera
-from capture.calibration.track import Track, spread_out
+from capture.calibration.track import BoardTrack, spread_out
 from capture.native import loading_native_libraries
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
@@ -29,8 +29,8 @@ _ROUGH = (
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    track: Track
+class LoneView:
+    track: BoardTrack
     lens: CalibratedCamera  # At the origin.
     is_lens_known: bool
     outline_m: Floats  # (sightings, 4, 3): `outline_of` the board in the camera's space. NaN where that failed.
@@ -41,7 +41,7 @@ def outline_of(board: Board) -> Floats:
     return board.corners_m()[[0, board.columns - 2, -1, 1 - board.columns]]
 
 
-def view_of(track: Track, board: Board, known: CalibratedCamera | None) -> View:
+def view_of(track: BoardTrack, board: Board, known: CalibratedCamera | None) -> LoneView:
     least = 1 if known else LEAST_SIGHTINGS
     if len(track.times_s) < least:
         raise HanimLiveError(
@@ -55,17 +55,17 @@ def view_of(track: Track, board: Board, known: CalibratedCamera | None) -> View:
     )
     if not known and not _tilt_deg(outline_m) >= LEAST_TILT_DEG:
         raise _too_alike(track)
-    return View(track, lens, known is not None, outline_m)
+    return LoneView(track, lens, known is not None, outline_m)
 
 
-def _too_alike(track: Track) -> HanimLiveError:
+def _too_alike(track: BoardTrack) -> HanimLiveError:
     return HanimLiveError(
         f"Camera {track.name} saw the board from one angle only, which cannot measure its lens. "
         "Tilt the board up, down and to both sides, or give --lenses."
     )
 
 
-def _rough_lens(track: Track, board: Board) -> CalibratedCamera:
+def _rough_lens(track: BoardTrack, board: Board) -> CalibratedCamera:
     chosen, (width, height) = track.pixels[spread_out(len(track.pixels), _LENS_SIGHTINGS)], track.size_px
     corners = [board.corners_m()[~np.isnan(pixels[:, 0])].astype(np.float32) for pixels in chosen]
     seen = [pixels[~np.isnan(pixels[:, 0])].astype(np.float32) for pixels in chosen]

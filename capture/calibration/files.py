@@ -11,7 +11,7 @@ import numpy as np
 from capture.calibration import qualisys
 from capture.calibration.camera import CalibratedCamera
 from capture.calibration.tables import BadCameraError, camera_from
-from capture.toml_files import parse_toml
+from capture.files.toml_files import parse_toml
 from humanoid.errors import HanimLiveError
 
 Tables = list[tuple[str, dict[str, Any]]]  # Each camera's name and table.

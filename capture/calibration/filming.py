@@ -16,7 +16,7 @@ from capture.calibration.board import Board
 from capture.calibration.pattern import CornerFinder
 from capture.calibration.search import BoardSearch
 from capture.calibration.timestamps import recorded_times_s
-from capture.calibration.track import Track
+from capture.calibration.track import BoardTrack
 from capture.frame import Picture
 from capture.video.camera_feed import CameraFeed
 from capture.video.file import VideoFile
@@ -33,7 +33,7 @@ LIVE_LAG_S = 1.0  # How much later one stream may deliver than another.
 
 class Footage(NamedTuple):
     board: Board
-    tracks: list[Track]
+    tracks: list[BoardTrack]
     most_offset_s: float  # How far apart the tracks' clocks may be.
 
 
@@ -105,11 +105,13 @@ def _first_board(described: Board, pictures: Iterable[Picture]) -> Board:
     return board
 
 
-def _tracks(names: list[str], cameras: Sequence[Pictures], board: Board, tell: Callable[[str], None]) -> list[Track]:
+def _tracks(
+    names: list[str], cameras: Sequence[Pictures], board: Board, tell: Callable[[str], None]
+) -> list[BoardTrack]:
     """A thread for each camera. `tell` hears how often each has seen the board."""
     counts, stopped = [0] * len(names), threading.Event()
 
-    def follow(index: int) -> Track:
+    def follow(index: int) -> BoardTrack:
         finder, looked_s, times_s, sightings, size_px = CornerFinder(board), list[float](), [], [], (0, 0)
         for time_s, picture in takewhile(lambda _: not stopped.is_set(), cameras[index]):
             if looked_s and picture.shape[1::-1] != size_px:
@@ -122,7 +124,7 @@ def _tracks(names: list[str], cameras: Sequence[Pictures], board: Board, tell: C
                 counts[index] += 1
         frame_s = float(np.percentile(np.diff(looked_s), 75)) if len(looked_s) > 1 else LEAST_STEP_S
         pixels, sides = np.array([s.pixels for s in sightings]), np.array([s.is_from_behind for s in sightings])
-        return Track(names[index], size_px, frame_s, np.array(times_s), pixels, sides)
+        return BoardTrack(names[index], size_px, frame_s, np.array(times_s), pixels, sides)
 
     with ThreadPoolExecutor(len(names)) as threads:
         try:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from capture.calibration.alone import View
+from capture.calibration.alone import LoneView
 from capture.calibration.track import spread_out
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
@@ -32,7 +32,7 @@ class _Link(NamedTuple):
     placement: Placement
 
 
-def placements(views: list[View], most_offset_s: float) -> list[Placement]:
+def placements(views: list[LoneView], most_offset_s: float) -> list[Placement]:
     """Each camera joins by its surest link to one that has joined already."""
     placed, links = {0: Placement(np.eye(3), np.zeros(3), 0.0)}, dict[tuple[int, int], _Link | None]()
     while waiting := [index for index in range(len(views)) if index not in placed]:
@@ -61,7 +61,7 @@ def rigid_fit(source: Floats, target: Floats) -> tuple[Floats, Floats]:
     return rotation, target_middle - rotation @ source_middle
 
 
-def _link(a: View, b: View, most_offset_s: float) -> _Link | None:
+def _link(a: LoneView, b: LoneView, most_offset_s: float) -> _Link | None:
     chosen = spread_out(len(a.outline_m), _COMPARED_SIGHTINGS)
     times_s, outline_m = a.track.times_s[chosen], a.outline_m[chosen]
     is_still = max(_travel_m(view.outline_m) for view in (a, b)) < STILL_M

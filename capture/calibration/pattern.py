@@ -15,7 +15,7 @@ with loading_native_libraries():
     import cv2
 
 
-class Sighting(NamedTuple):
+class BoardSighting(NamedTuple):
     pixels: Floats  # (corners, 2), NaN where unseen.
     is_from_behind: bool
 
@@ -57,7 +57,7 @@ class CornerFinder:
         self._board, self._detector = board, cv2.aruco.CharucoDetector(pattern_of(board))
         self._was_from_behind = False
 
-    def find(self, picture: Picture) -> Sighting | None:
+    def find(self, picture: Picture) -> BoardSighting | None:
         grey = in_grey(picture, self._board.is_inverted)
         for is_from_behind in (self._was_from_behind, not self._was_from_behind):
             pixels = self._corners(np.ascontiguousarray(grey[:, ::-1]) if is_from_behind else grey)
@@ -65,7 +65,7 @@ class CornerFinder:
                 if is_from_behind:
                     pixels[:, 0] = grey.shape[1] - 1 - pixels[:, 0]
                 self._was_from_behind = is_from_behind
-                return Sighting(pixels, is_from_behind)
+                return BoardSighting(pixels, is_from_behind)
         return None
 
     def _corners(self, grey: Picture) -> Floats | None:

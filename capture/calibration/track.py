@@ -11,7 +11,7 @@ SAME_MOMENT_S = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class BoardTrack:
     name: str
     size_px: tuple[int, int]
     frame_s: float  # The usual time between pictures that were looked at.

@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from capture import markers
 from capture.addresses import without_secrets
+from capture.files import markers
 from capture.files.gaps import Gaps, nobody_at, with_gaps_shown
+from capture.files.skeletons import coco, openpose
+from capture.files.skeletons.reading import Reader, read_skeletons, reader_for
 from capture.files.strangers import refuse_stranger
 from capture.frame import Frame
+from capture.multiview.upright import stood_upright
 from capture.notes import Say, counted, once, say_assumed_rate, say_somebody_left_out
-from capture.skeletons import coco, openpose
-from capture.skeletons.reading import Reader, read_skeletons, reader_for
 from capture.tracking import Tracking
 from capture.video.picture_files import picture_sequences
-from capture.views.upright import stood_upright
 from humanoid.errors import HanimLiveError
 from humanoid.observation import Observation
 

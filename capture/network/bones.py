@@ -11,14 +11,14 @@ from humanoid.arrays import Floats
 MAX_DISTANCE_M = 1000.0
 
 
-class Bone(NamedTuple):
+class SentBone(NamedTuple):
     """In its parent's space and our axes. Unturned, the bones stand in a T-pose, each with the world's axes."""
 
     shift_m: Floats  # (3,)
     turn: Floats  # (4,)
 
     @classmethod
-    def checked(cls, shift_m: Sequence[float], turn: Sequence[float]) -> "Bone | None":
+    def checked(cls, shift_m: Sequence[float], turn: Sequence[float]) -> "SentBone | None":
         """None unless the numbers are a place within reach and nearly a unit quaternion."""
         length = math.hypot(*turn)
         if not (math.hypot(*shift_m) < MAX_DISTANCE_M and 0.5 < length < 2):
@@ -28,6 +28,6 @@ class Bone(NamedTuple):
 
 class Bones(NamedTuple):
     time_s: float
-    by_joint: dict[str, Bone]  # By H-Anim name. The root's parent is the world.
+    by_joint: dict[str, SentBone]  # By H-Anim name. The root's parent is the world.
     expressions: Floats | None = None
     is_tracked: bool = True

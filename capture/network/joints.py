@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterable, Sequence
 import msgspec
 import numpy as np
 
-from capture.bodies import CAMERA_SPACE_TO_OURS, TRACKED, Body, SensorFrame
+from capture.bodies import CAMERA_SPACE_TO_OURS, TRACKED, SensorBody, SensorFrame
+from capture.files.skeletons.azure import DEPTH_CAMERA_TO_OURS
 from capture.network.address import Address
 from capture.network.gate import Decoder
 from capture.network.inbox import REFUSED, DroppedError
 from capture.network.osc import are_numbers, messages_in
-from capture.skeletons.azure import DEPTH_CAMERA_TO_OURS
 from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2
 
 MAX_BODIES = 16
@@ -42,7 +42,7 @@ def sensor_frame(sensor: str, time_s: float, bodies: Sequence[tuple[Hashable, Se
             raise DroppedError(f"a {sensor} body did not have {len(layout.points)} joints of 3 or 4 numbers")
         table = np.array(rows, dtype=float)
         with np.errstate(all="ignore"):
-            body = Body.of(identity, table[:, :3] * to_ours, table[:, 3])
+            body = SensorBody.of(identity, table[:, :3] * to_ours, table[:, 3])
         known_m = body.positions_m[body.confidence > 0]
         if not len(known_m):
             continue

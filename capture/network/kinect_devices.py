@@ -16,7 +16,7 @@ from humanoid.layouts import AZURE_KINECT, KINECT_V2
 RETRY_S = 1.0
 
 
-class Device(Protocol):
+class Kinect(Protocol):
     """Opening and reading raise HanimLiveError when the sensor fails."""
 
     def read(self) -> SensorFrame | None:
@@ -109,7 +109,7 @@ class AzureKinect:
         self._resources.close()
 
 
-DEVICES: dict[str, Callable[[], Device]] = {"kinect-v2": KinectV2, "azure-kinect": AzureKinect}
+DEVICES: dict[str, Callable[[], Kinect]] = {"kinect-v2": KinectV2, "azure-kinect": AzureKinect}
 
 
 class DeviceReader:
@@ -131,7 +131,7 @@ class DeviceReader:
         self._closed.set()
         self._thread.join()
 
-    def _read(self, device: Device | None) -> None:
+    def _read(self, device: Kinect | None) -> None:
         while True:
             with suppress(HanimLiveError), closing(device or self._open()) as opened:
                 while not self._closed.is_set():

@@ -4,7 +4,7 @@ import math
 import struct
 from collections.abc import Iterable, Iterator
 
-from capture.network.bones import Bone, Bones
+from capture.network.bones import Bones, SentBone
 from capture.network.gate import Decoder
 from capture.network.inbox import DroppedError
 from humanoid import rotations
@@ -39,7 +39,7 @@ def _frame(boxes: dict[bytes, bytes]) -> Bones:
     by_id = {}
     for bone in (dict(_boxes(content)) for name, content in _boxes(boxes[b"btrs"]) if name == b"btdt"):
         numbers = _TRANSFORM.unpack(bone[b"tran"])
-        by_id[_BONE_ID.unpack(bone[b"bnid"])[0]] = Bone.checked(numbers[4:], numbers[:4])
+        by_id[_BONE_ID.unpack(bone[b"bnid"])[0]] = SentBone.checked(numbers[4:], numbers[:4])
     bones = {joint: found for number, joint in enumerate(_JOINTS) if (found := by_id.get(number))}
     if len(bones) < len(_JOINTS):
         raise DroppedError(f"a frame did not have {len(_JOINTS)} bones, each with a position and a unit quaternion")

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from capture.network.bones import Bone, Bones
+from capture.network.bones import Bones, SentBone
 from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS, SIDES, STANDARD_HEIGHT_M, ancestors
@@ -77,7 +77,7 @@ class Poser:
         self._soles_m, self._time_s = soles_m, pose.time_s
 
 
-def _legs_in(bones: dict[str, Bone]) -> Floats:
+def _legs_in(bones: dict[str, SentBone]) -> Floats:
     """Many senders leave positions at zero, and face trackers send no legs."""
     if not all(name in bones for leg in _LEGS for name in leg):
         return _STANDARD_LEGS_M

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from capture.network.bones import Bone, Bones
+from capture.network.bones import Bones, SentBone
 from capture.network.gate import Decoder
 from capture.network.inbox import DroppedError
 from capture.network.osc import are_numbers, messages_in
@@ -16,7 +16,7 @@ _ROOT, _BONE, _SHAPE, _APPLY, _STATUS, _TIME = _ADDRESSES = [
     f"/VMC/Ext/{name}" for name in ("Root/Pos", "Bone/Pos", "Blend/Val", "Blend/Apply", "OK", "T")
 ]
 _JOINTS = {bone.lower(): joint for joint, bone in vrm.BONES.items()}
-_UNMOVED = Bone(np.zeros(3), rotations.identity())
+_UNMOVED = SentBone(np.zeros(3), rotations.identity())
 
 
 class Vmc(Decoder):
@@ -27,7 +27,7 @@ class Vmc(Decoder):
     """
 
     def __init__(self) -> None:
-        self._root, self._bones = _UNMOVED, dict[str, Bone]()
+        self._root, self._bones = _UNMOVED, dict[str, SentBone]()
         self._shapes, self._unapplied = dict[str, float](), dict[str, float]()
         self._time_s, self._is_tracked = math.nan, True
         self._renewed: set[str] = set()  # The parts that have come since the last frame.
@@ -57,7 +57,7 @@ class Vmc(Decoder):
         bones, root = dict(self._bones), self._root
         hips = bones.get("humanoid_root", _UNMOVED)
         hips_m = root.shift_m + rotations.rotate(root.turn, hips.shift_m)
-        bones["humanoid_root"] = Bone(hips_m, rotations.multiply(root.turn, hips.turn))
+        bones["humanoid_root"] = SentBone(hips_m, rotations.multiply(root.turn, hips.turn))
         has_face = bool(self._shapes) or any(eye in bones for eye in vrm.EYES)
         eyes = np.array([bones.pop(eye, _UNMOVED).turn for eye in vrm.EYES])
         expressions = vrm.expressions_of(self._shapes, eyes) if has_face else None
@@ -101,8 +101,8 @@ def _name(address: str, arguments: list[Any], count: int) -> str:
     return str(arguments[0]).lower()
 
 
-def _bone(address: str, arguments: list[Any]) -> Bone:
+def _bone(address: str, arguments: list[Any]) -> SentBone:
     _name(address, arguments, 7)
-    if (bone := Bone.checked(arguments[1:4], arguments[4:8])) is None:
+    if (bone := SentBone.checked(arguments[1:4], arguments[4:8])) is None:
         raise DroppedError(f"{address} did not have a position in metres and a unit quaternion")
-    return Bone(bone.shift_m * vrm.UNITY_POSITION, bone.turn * vrm.UNITY_TURN)
+    return SentBone(bone.shift_m * vrm.UNITY_POSITION, bone.turn * vrm.UNITY_TURN)

@@ -12,11 +12,11 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from capture.bodies import Body, SensorFrame
-from capture.people.places import HELD_S, Places
+from capture.bodies import SensorBody, SensorFrame
+from capture.people.places import Places
 from capture.people.sightings import Person
 from humanoid.arrays import Floats
-from humanoid.observation import Observation
+from humanoid.observation import HELD_S, Observation
 
 LOOKAHEAD_FRAMES = 300
 STILL_M = 0.01  # The liveliness granted to a body that does not move at all.
@@ -30,7 +30,7 @@ STAYING_FRAMES, STAYING_M = 60, 0.5  # A bystander who is seen this often, and t
 def follow_performer(frames: Iterable[SensorFrame]) -> Iterator[Observation]:
     """One observation a frame, of nobody where the performer is missing."""
     performer: Hashable = None
-    last_seen: Body | None = None
+    last_seen: SensorBody | None = None
     bystanders: set[Hashable] = set()
     due_s = math.inf  # When the bystanders are next considered.
     for frame, ahead, appearances in _with_lookahead(_with_steady_ids(frames)):
@@ -56,7 +56,7 @@ def _with_steady_ids(frames: Iterable[SensorFrame]) -> Iterator[SensorFrame]:
     for frame in frames:
         places = places or Places(0, frame.layout.bones)
         places.assign(frame.time_s, [body.sure_m for body in frame.bodies], [body.identity for body in frame.bodies])
-        steady: dict[object, Body] = {}
+        steady: dict[object, SensorBody] = {}
         for index, person in sorted(places.present.items(), key=lambda entry: entry[1] not in last):
             body, (identity, seen_s) = frame.bodies[index], last.get(person, (object(), -math.inf))
             if body.identity is not None and places.trusts_ids(frame.time_s):
@@ -88,9 +88,9 @@ def _with_lookahead(
             appearances[body.identity] -= 1
 
 
-def _choose(ahead: deque[SensorFrame], bystanders: set[Hashable], last_seen: Body | None) -> Hashable:
+def _choose(ahead: deque[SensorFrame], bystanders: set[Hashable], last_seen: SensorBody | None) -> Hashable:
     """Among those in the first frame and whoever is seen beside them."""
-    sightings: defaultdict[Hashable, list[Body]] = defaultdict(list)
+    sightings: defaultdict[Hashable, list[SensorBody]] = defaultdict(list)
     present = {body.identity for body in ahead[0].bodies} - bystanders
     rivals = set(present)
     for frame in ahead:
@@ -110,13 +110,13 @@ def _is_performing(identity: Hashable, ahead: deque[SensorFrame]) -> bool:
     return bool(np.linalg.norm(middles_m.std(axis=0)) < STAYING_M and _range_m(sightings) > STILL_M)
 
 
-def _range_m(sightings: list[Body]) -> float:
+def _range_m(sightings: list[SensorBody]) -> float:
     """How far the points move about the body's middle."""
     shapes_m = np.ma.masked_invalid([body.positions_m - _middle_m(body) for body in sightings])
     return float(shapes_m.std(axis=0).mean())
 
 
-def _claim(sightings: list[Body], last_seen: Body | None) -> float:
+def _claim(sightings: list[SensorBody], last_seen: SensorBody | None) -> float:
     """Furniture taken for a person stands still, and a passer-by is brief, far or off to the side."""
     middles_m = np.array([_middle_m(body) for body in sightings])
     liveliness = STILL_M + min(_range_m(sightings), LIVELY_M)
@@ -129,11 +129,11 @@ def _claim(sightings: list[Body], last_seen: Body | None) -> float:
     return float(presence * liveliness / distance_m / (1 + (astray_m / NEARBY_M) ** 2))
 
 
-def _overlap(one: Body, other: Body) -> bool:
+def _overlap(one: SensorBody, other: SensorBody) -> bool:
     """Whether two bodies are in one place, as when a sensor hands a person over to a new id."""
     return bool(np.linalg.norm(_middle_m(one) - _middle_m(other)) < SAME_PLACE_M)
 
 
-def _middle_m(body: Body) -> Floats:
+def _middle_m(body: SensorBody) -> Floats:
     middle_m: Floats = body.positions_m[body.confidence > 0].mean(axis=0)
     return middle_m

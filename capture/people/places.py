@@ -10,13 +10,12 @@ from itertools import repeat
 import numpy as np
 
 from capture.bodies import SensorFrame
-from capture.people.sightings import ALIKE, STRANGER, Person, Sighting
+from capture.people.sightings import ALIKE, STRANGER, Person, PersonSighting
 from humanoid.arrays import Floats
 from humanoid.layouts import Layout
-from humanoid.observation import Observation
+from humanoid.observation import HELD_S, Observation
 
 MAX_PEOPLE = 6
-HELD_S = 2.0  # How long a place is kept for somebody out of sight. A bystander is remembered as long.
 GLIMPSE_S = 0.4  # No place is kept for somebody seen this briefly: half in the picture, they are seen wrongly.
 REMEMBERED_S = 60.0  # How long somebody who has lost their place may claim it back.
 WALKING = 0.8  # Body sizes a second. A bystander who is faster is passing by.
@@ -49,7 +48,7 @@ class Places:
         get the free places.
         """
         seen = {
-            index: Sighting(body, self._bones, ids[index] if ids else None, looks[index] if looks else None)
+            index: PersonSighting(body, self._bones, ids[index] if ids else None, looks[index] if looks else None)
             for index, body in enumerate(points)
             if np.isfinite(body).all(axis=1).any()
         }
@@ -76,7 +75,7 @@ class Places:
     def _is_remembered(self, person: Person, time_s: float) -> bool:
         return person in self.owners or time_s - person.seen_s < (HELD_S if person.place is None else REMEMBERED_S)
 
-    def _match(self, time_s: float, seen: dict[int, Sighting]) -> dict[int, Person]:
+    def _match(self, time_s: float, seen: dict[int, PersonSighting]) -> dict[int, Person]:
         if not seen or not self.known:
             return {}
         bodies = list(seen.values())
@@ -98,7 +97,7 @@ class Places:
         self._check_ids(time_s, [(seen[index], person) for index, person in matched.items()])
         return matched
 
-    def _check_ids(self, time_s: float, matches: list[tuple[Sighting, Person]]) -> None:
+    def _check_ids(self, time_s: float, matches: list[tuple[PersonSighting, Person]]) -> None:
         ids = {person.last.identity for person in self.known} - {None}
         if any(body.identity in ids - {person.last.identity} for body, person in matches):
             self._ids_doubted_until_s = time_s + IDS_DOUBTED_S
@@ -123,7 +122,7 @@ class Places:
         return None
 
 
-def _with_id(cost: float, person: Person, seen: Sighting) -> float:
+def _with_id(cost: float, person: Person, seen: PersonSighting) -> float:
     if seen.identity is None:
         return cost
     if seen.identity == person.last.identity:
@@ -131,7 +130,7 @@ def _with_id(cost: float, person: Person, seen: Sighting) -> float:
     return cost + OTHER_ID
 
 
-def is_double(one: Sighting, other: Sighting) -> bool:
+def is_double(one: PersonSighting, other: PersonSighting) -> bool:
     shared = one.is_seen & other.is_seen
     apart = np.linalg.norm((one.points - other.points)[shared], axis=1)
     return bool(shared.any() and apart.mean() < DOUBLE * other.size)

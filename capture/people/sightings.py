@@ -23,7 +23,7 @@ SPEED_MEMORY_S, BUILD_MEMORY_S, LOOKS_MEMORY_S = 0.2, 3.0, 1.5
 FURNITURE_RANGE = 0.04  # Points that stay this close to where they first were, on average, have not moved.
 
 
-class Sighting:
+class PersonSighting:
     """One body in one frame."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Sighting:
 
 
 class Person:
-    def __init__(self, time_s: float, seen: Sighting) -> None:
+    def __init__(self, time_s: float, seen: PersonSighting) -> None:
         self.first, self.last, self.came_s, self.seen_s = seen, seen, time_s, time_s
         self.velocity = np.zeros_like(seen.middle)
         self.size, self.log_lengths, self.looks = seen.size, seen.log_lengths, seen.looks
@@ -55,7 +55,7 @@ class Person:
     def expected(self, time_s: float) -> Floats:
         return np.asarray(self.last.points + self.velocity * min(time_s - self.seen_s, COAST_S))
 
-    def cost(self, time_s: float, seen: Sighting) -> float:
+    def cost(self, time_s: float, seen: PersonSighting) -> float:
         gap_s = max(time_s - self.seen_s, 0.0)
         shift, posture = _difference(self.expected(time_s), self.last, seen)
         reach = JITTER + WANDER_PER_S * gap_s
@@ -76,7 +76,7 @@ class Person:
         overlaps = _finite(np.atleast_1d(np.sqrt(looks * self.looks).sum(axis=-1)))
         return math.sqrt(max(1 - overlaps.mean(), 0.0)) if len(overlaps) else None
 
-    def update(self, time_s: float, seen: Sighting) -> None:
+    def update(self, time_s: float, seen: PersonSighting) -> None:
         gap_s = max(time_s - self.seen_s, 1e-6)
         self._sightings += 1
 
@@ -95,7 +95,7 @@ class Person:
         self.last, self.seen_s = seen, time_s
 
 
-def _difference(expected: Floats, last: Sighting, seen: Sighting) -> tuple[Floats, float]:
+def _difference(expected: Floats, last: PersonSighting, seen: PersonSighting) -> tuple[Floats, float]:
     """How the body as a whole is displaced, and how far its points are on average once that is taken away."""
     offsets = (seen.points - expected)[last.is_seen & seen.is_seen]
     if not len(offsets):

@@ -14,14 +14,14 @@ import numpy as np
 
 from capture.frame import Picture
 from capture.people.looks import looks_of
-from capture.people.places import HELD_S, Places, is_double
-from capture.people.sightings import STRANGER, Person, Sighting
+from capture.people.places import Places, is_double
+from capture.people.sightings import STRANGER, Person, PersonSighting
 from capture.trackers.body_view import is_inside
 from capture.trackers.inference import UP, Crop
 from capture.trackers.pose_networks import PoseNetworks, is_same_body
 from capture.trackers.pose_tracker import MODEL, PoseTracker
 from humanoid.layouts import MEDIAPIPE_POSE
-from humanoid.observation import Camera, Observation
+from humanoid.observation import HELD_S, Camera, Observation
 
 KEEP_PRESENCE, NEW_PRESENCE = 0.5, 0.95  # How sure the network must be to go on with a body, and to take one up.
 WORTH_A_LOOK = 0.5  # The detector's score.
@@ -41,12 +41,12 @@ _TELLING = [
 
 class _Found(NamedTuple):
     observation: Observation
-    sighting: Sighting
+    sighting: PersonSighting
     next_crop: Crop | None  # None if the landmarker found it.
 
     @classmethod
     def of(cls, body: Observation, picture: Picture, next_crop: Crop | None) -> "_Found":
-        return cls(body, Sighting(body.pixels[_TELLING], (), None, looks_of(picture, body.pixels)), next_crop)
+        return cls(body, PersonSighting(body.pixels[_TELLING], (), None, looks_of(picture, body.pixels)), next_crop)
 
 
 class BodyFinder:

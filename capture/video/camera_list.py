@@ -11,7 +11,7 @@ class CameraEntry(NamedTuple):
     name: str
 
 
-class Device(NamedTuple):
+class ListedCamera(NamedTuple):
     """As OpenCV opens it. Each driver numbers the cameras in its own way."""
 
     place: int
@@ -23,9 +23,9 @@ def list_cameras() -> list[CameraEntry]:
     return [CameraEntry(number, name or f"Camera {number}") for number, (_, name) in sorted(_cameras().items())]
 
 
-def device_of(number: int) -> Device:
+def device_of(number: int) -> ListedCamera:
     listed = _cameras() if sys.platform == "win32" else {}
-    return listed[number][0] if number in listed else Device(number, _driver())
+    return listed[number][0] if number in listed else ListedCamera(number, _driver())
 
 
 def _driver() -> int:
@@ -35,17 +35,19 @@ def _driver() -> int:
     return {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 
 
-def _cameras() -> dict[int, tuple[Device, str]]:
+def _cameras() -> dict[int, tuple[ListedCamera, str]]:
     """On Windows, those that only DirectShow has, such as OBS's virtual camera, are numbered after the rest."""
     with loading_native_libraries():
         import cv2
         from cv2_enumerate_cameras import enumerate_cameras
 
-    cameras = {found.index: (Device(found.index, _driver()), found.name) for found in enumerate_cameras(_driver())}
+    cameras = {
+        found.index: (ListedCamera(found.index, _driver()), found.name) for found in enumerate_cameras(_driver())
+    }
     unmatched = [name for _, name in cameras.values()]
     for found in enumerate_cameras(cv2.CAP_DSHOW) if sys.platform == "win32" else ():
         if found.name in unmatched:
             unmatched.remove(found.name)
         else:
-            cameras[max(cameras, default=-1) + 1] = Device(found.index, cv2.CAP_DSHOW), found.name
+            cameras[max(cameras, default=-1) + 1] = ListedCamera(found.index, cv2.CAP_DSHOW), found.name
     return cameras

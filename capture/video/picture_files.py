@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from capture.numbered_files import sequences_among
+from capture.files.numbered_files import sequences_among
 
 SUFFIXES = ".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"
 

@@ -26,7 +26,7 @@ class MotionError(HanimLiveError):
 
 
 @dataclass(eq=False)
-class Link:
+class ClipJoint:
     """A joint, relative to its parent. Each array holds one value, or the rest value and then one a frame."""
 
     name: str  # Empty for the tip of a bone.
@@ -51,7 +51,7 @@ class Clip:
     others: tuple["Clip", ...] = ()  # Figures in the same world that have clocks of their own.
 
 
-def clip_of(links: Sequence[Link], times_s: Floats) -> Clip:
+def clip_of(links: Sequence[ClipJoint], times_s: Floats) -> Clip:
     """Forward kinematics."""
     refuse_excess(len(links), len(times_s))
     positions, turns = (np.empty((len(links), width, 1 + len(times_s))).swapaxes(1, 2) for width in (3, 4))

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from formats.motions.acclaim import is_amc, is_asf, read_amc, refuse_asf
-from formats.motions.bvh import is_bvh, read_bvh
+from formats.acclaim.reading import is_amc, is_asf, read_amc, refuse_asf
+from formats.bvh.reading import is_bvh, read_bvh
+from formats.fbx.reading import is_fbx, read_fbx
+from formats.gltf.reading import is_gltf, read_gltf
 from formats.motions.clip import MAX_BYTES, Clip, MotionError
-from formats.motions.fbx import is_fbx, read_fbx
-from formats.motions.gltf import is_gltf, read_gltf
-from formats.motions.x3d import is_animated_scene, read_x3d
+from formats.x3d.reading import is_animated_scene, read_x3d
 
 Reader = Callable[[Path, str | None], Clip]  # Takes the file and the name of the animation that is wanted.
 

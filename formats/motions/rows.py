@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formats.motions.clip import Link, MotionError, after_rest, euler_turns
+from formats.motions.clip import ClipJoint, MotionError, after_rest, euler_turns
 from formats.soundness import LARGEST_NUMBER
 from humanoid import rotations
 from humanoid.arrays import Floats
@@ -38,7 +38,7 @@ def whole_frames(count: int) -> str:
     return "1 frame was whole" if count == 1 else f"{count} frames were whole"
 
 
-def animate(link: Link, channels: Sequence[Channel], columns: Floats, *, adds_positions: bool) -> None:
+def animate(link: ClipJoint, channels: Sequence[Channel], columns: Floats, *, adds_positions: bool) -> None:
     """Give `link` its (frames, channels) values. Angles are degrees, applied in the order written."""
     turning = [place for place, (kind, _) in enumerate(channels) if kind == "rot"]
     if turning:

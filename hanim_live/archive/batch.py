@@ -7,13 +7,13 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 from formats.take import is_take_file
-from formats.take_edits import people_count
+from formats.take.edits import people_count
 from hanim_live.archive import cluster, summary
-from hanim_live.archive.inputs import Found, absolute, find
+from hanim_live.archive.inputs import FoundInput, absolute, find
 from hanim_live.archive.job import Job, Outcome, this_program
 from hanim_live.archive.outputs import SUMMARY_NAME, Outputs, stamp
 from hanim_live.archive.request import check_request
-from hanim_live.archive.summary import Row, Status, show_summary, write_summary
+from hanim_live.archive.summary import Status, SummaryRow, show_summary, write_summary
 from hanim_live.archive.workers import on_this_machine
 from hanim_live.conversion import Conversion
 from hanim_live.overwriting import Guard
@@ -77,9 +77,11 @@ def _recipe(setting: object) -> object:
 class _Batch:
     """Keeps a row for each file, and the ledger, in step with the work."""
 
-    def __init__(self, found: list[Found], inputs: list[Found], outputs: Outputs, settings: Conversion) -> None:
-        self.rows = {each.path: Row(each.path, "skipped", message="Not a recording.") for each in found}
-        self.rows |= {each.path: Row(each.path, "not reached") for each in inputs}
+    def __init__(
+        self, found: list[FoundInput], inputs: list[FoundInput], outputs: Outputs, settings: Conversion
+    ) -> None:
+        self.rows = {each.path: SummaryRow(each.path, "skipped", message="Not a recording.") for each in found}
+        self.rows |= {each.path: SummaryRow(each.path, "not reached") for each in inputs}
         self.settled = self.failed = 0
         self._inputs, self._outputs, self._settings = inputs, outputs, settings
         self._in_hand: dict[str, tuple[Path, Path, str]] = {}
@@ -91,7 +93,7 @@ class _Batch:
                 if job := self._job(found, name):
                     yield job
             except (HanimLiveError, OSError) as error:
-                self._settle(Row(found.path, "failed", message=explained(error)))
+                self._settle(SummaryRow(found.path, "failed", message=explained(error)))
 
     def end(self, job: Job, outcome: Outcome) -> None:
         source, name, fingerprint = self._in_hand.pop(str(job.conversion.source))
@@ -99,15 +101,15 @@ class _Batch:
             outcome = Outcome([], f"A worker wrote {job.conversion.out} elsewhere. Share that folder with it.")
         message = (outcome.message + self._outputs.end(name, fingerprint, outcome.written, outcome.message)).strip()
         status: Status = "converted" if outcome.written else "failed"
-        self._settle(Row(source, status, tuple(outcome.written), message, outcome.duration_s))
+        self._settle(SummaryRow(source, status, tuple(outcome.written), message, outcome.duration_s))
 
-    def _job(self, found: Found, name: Path) -> Job | None:
+    def _job(self, found: FoundInput, name: Path) -> Job | None:
         if found.problem:
             raise HanimLiveError(found.problem)
         outputs, fingerprint = self._outputs, self._outputs.fingerprint(found.path)
         out = outputs.folder / name
         if entry := outputs.finished(name, found.path, fingerprint):
-            self._settle(Row(found.path, "up to date", tuple(map(out.with_name, entry.sizes)), entry.notes))
+            self._settle(SummaryRow(found.path, "up to date", tuple(map(out.with_name, entry.sizes)), entry.notes))
             return None
         people = self._settings.reading.people or (people_count(found.path) if is_take_file(found.path) else 1)
         outputs.begin(name, found.path, people)
@@ -116,7 +118,7 @@ class _Batch:
         self._in_hand[source] = found.path, name, fingerprint
         return Job(replace(self._settings, source=source, out=out), Path.cwd(), this_program())
 
-    def _settle(self, row: Row) -> None:
+    def _settle(self, row: SummaryRow) -> None:
         self.rows[row.source] = row
         self.settled += 1
         self.failed += row.status == "failed"

@@ -8,16 +8,16 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from hanim_live.sources.folders import RECORDING_SUFFIXES, is_one_recording
+from capture.files.folders import RECORDING_SUFFIXES, is_one_recording
+from capture.files.patterns import expanded, is_pattern
 from hanim_live.sources.kinds import FIGURE, VIDEO, kind_of
-from hanim_live.sources.patterns import expanded, is_pattern
 from humanoid.errors import HanimLiveError
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".json"})
 _PAPERWORK = re.compile(r"(read_?me|licen[cs]e|copying|notes?|changelog)(\.\w+)?|.*\.(md|asf|toml)", re.IGNORECASE)
 
 
-class Found(NamedTuple):
+class FoundInput(NamedTuple):
     path: Path  # As the user would write it.
     place: Path  # In the tree that all inputs share.
     is_stray: bool = False
@@ -29,19 +29,19 @@ def absolute(path: Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def find(typed: list[str], is_ours: Callable[[Path, Path], bool], *, has_layout: bool) -> list[Found]:
+def find(typed: list[str], is_ours: Callable[[Path, Path], bool], *, has_layout: bool) -> list[FoundInput]:
     """Each file once. `is_ours(file, start)` says whether a file found from the folder `start` is an output."""
     starts = [_start(text) for text in typed]
     shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*(s.parts for s in starts), strict=False))))
-    named: dict[Path, Found] = {}
-    met: dict[Path, Found] = {}
+    named: dict[Path, FoundInput] = {}
+    met: dict[Path, FoundInput] = {}
     for text, start in zip(typed, starts, strict=True):
         for name in expanded(text):
             for path, problem in _within(Path(name)):
                 whole = absolute(path)
                 # A link may lead out of the tree, and inputs on two of Windows' drives share no root.
                 inside = whole.parts[shared:] if whole.is_relative_to(start) else (*start.parts[shared:], path.name)
-                found = Found(path, Path(*(re.sub(r":?\\$", "", part) for part in inside)), problem=problem)
+                found = FoundInput(path, Path(*(re.sub(r":?\\$", "", part) for part in inside)), problem=problem)
                 if path == Path(text):
                     named[whole] = found._replace(is_stray=path.is_file() and _is_paperwork(path))
                 elif not is_ours(whole, start):
@@ -84,7 +84,7 @@ def _is_paperwork(path: Path) -> bool:
     return path.name.startswith(".") or bool(_PAPERWORK.fullmatch(path.name))
 
 
-def _with_strays_marked(kind: list[Found], has_layout: bool) -> Iterator[Found]:
+def _with_strays_marked(kind: list[FoundInput], has_layout: bool) -> Iterator[FoundInput]:
     """Files of one folder and suffix. If one is a recording, another that seems not to be is taken to be damaged."""
     files = {found.path for found in kind if os.path.isfile(found.path) and not _is_paperwork(found.path)}
     suffix = kind[0].path.suffix.lower()

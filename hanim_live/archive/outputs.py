@@ -13,7 +13,7 @@ from pathlib import Path
 from formats.atomic import remove_leftovers
 from formats.file_names import folded
 from hanim_live.archive import ledger
-from hanim_live.archive.inputs import Found, absolute
+from hanim_live.archive.inputs import FoundInput, absolute
 from hanim_live.archive.ledger import Entry, Ledger
 from hanim_live.export import FORMATS, numbered
 from hanim_live.overwriting import Guard, Receipt, digest_of, origin_of
@@ -59,7 +59,7 @@ class Outputs:
                     return True
         return False
 
-    def names_for(self, inputs: list[Found]) -> list[Path]:
+    def names_for(self, inputs: list[FoundInput]) -> list[Path]:
         """An input keeps the name that it had. No name is an input's or another's, even where case does not count."""
         entries, sources = self._ledger.entries, [self._source(found.path) for found in inputs]
         had = {entry.source: name for name, entry in entries.items() if name.suffix == self._suffix}

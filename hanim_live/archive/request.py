@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from capture.tables.layout import read_layout
-from formats.figure import read_figure
+from capture.files.patterns import expanded
+from capture.files.tables.layout import read_layout
+from capture.sources import is_file
+from formats.x3d.figure import read_figure
 from hanim_live.conversion import Conversion
 from hanim_live.export import SUFFIXES
-from hanim_live.sources.kinds import is_file
-from hanim_live.sources.patterns import expanded
 from humanoid.errors import HanimLiveError
 
 

@@ -22,7 +22,7 @@ MAX_SHOWN = 10
 MAX_SHOWN_LETTERS = 400
 
 
-class Row(NamedTuple):
+class SummaryRow(NamedTuple):
     source: Path
     status: Status
     outputs: tuple[Path, ...] = ()
@@ -30,7 +30,7 @@ class Row(NamedTuple):
     duration_s: float | None = None
 
 
-def write_summary(rows: list[Row], path: Path) -> None:
+def write_summary(rows: list[SummaryRow], path: Path) -> None:
     """A line for each output, or for an input that has none. The byte order mark is for spreadsheets."""
     with atomic_write(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
         table = csv.writer(file)
@@ -48,7 +48,7 @@ def _as_text(path: Path) -> str:
     return printable(os.path.join(os.curdir, path))
 
 
-def show_summary(rows: list[Row]) -> None:
+def show_summary(rows: list[SummaryRow]) -> None:
     counts, console = Counter(row.status for row in rows), Console(highlight=False)
     table = Table("Result", Column("Files", justify="right"), box=None, pad_edge=False)
     for status in get_args(Status):

@@ -47,7 +47,7 @@ def calibrate(
 
         write_board(board, print_board, guard)
     elif sources and out and not print_board:
-        from hanim_live.calibration.running import calibrate_sources
+        from hanim_live.calibration.calibrating import calibrate_sources
 
         calibrate_sources(sources, out, board, lenses or [], seconds, guard)
     else:

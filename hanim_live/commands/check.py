@@ -11,7 +11,7 @@ import typer
 from humanoid.errors import printable
 
 if TYPE_CHECKING:
-    from formats.check import Report
+    from formats.x3d.check import Report
 
 JSON_VERSION = 1
 
@@ -21,7 +21,7 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Check a figure against H-Anim. The exit status is 1 if it has errors."""
-    from formats.check import check_figure
+    from formats.x3d.check import check_figure
 
     report = check_figure(file)
     if as_json:
@@ -33,7 +33,7 @@ def check(
 
 
 def _lines(report: "Report", file: Path) -> Iterator[str]:
-    from formats.check.findings import some
+    from formats.x3d.check.findings import some
 
     for finding in report.findings:
         yield f"{file}:{finding.line}: {finding.severity}: {finding.message} {finding.cure} [{finding.kind}]"

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from capture.files.patterns import expanded
 from hanim_live.commands.options import (
     Animation,
     Avatar,
@@ -22,7 +23,6 @@ from hanim_live.commands.options import (
     SaveMap,
     ShowSkeleton,
 )
-from hanim_live.sources.patterns import expanded
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 
@@ -81,18 +81,18 @@ def convert(
     input_fps: InputFps = None,
 ) -> None:
     """Convert videos, takes, skeleton files and motion files. It also upgrades a figure to X3D 4."""
+    from capture.sources import CameraSet, refuse_endless
     from hanim_live.conversion import Conversion
     from hanim_live.export import ExportOptions
     from hanim_live.progress import progress_bar
     from hanim_live.sources.guesses import closing_line
-    from hanim_live.sources.kinds import Rig, refuse_endless
     from hanim_live.sources.options import SourceOptions
 
     refuse_endless(*sources)
     is_for_archive = cluster is not None or _asks_for_folder(out, out_format)
     if cameras and is_for_archive:
         raise HanimLiveError("--cameras makes one motion of all its inputs. Name one output file, with no --cluster.")
-    source = Rig(tuple(sources), cameras) if cameras else None if is_for_archive else _only_source(sources)
+    source = CameraSet(tuple(sources), cameras) if cameras else None if is_for_archive else _only_source(sources)
     conversion = Conversion(
         source=source or "",
         out=Path(out),
@@ -137,7 +137,7 @@ def convert(
 
 def _only_source(sources: list[str]) -> str | None:
     """The one source that the inputs are, or None if they are an archive."""
-    from capture.skeletons.openpose import is_sequence
+    from capture.files.skeletons.openpose import is_sequence
     from capture.video.picture_files import picture_sequences
 
     names = [name for text in sources for name in expanded(text)]

@@ -13,7 +13,7 @@ from humanoid.errors import HanimLiveError
 HEIGHTS_M = 0.3, 3.5
 
 
-class Body(StrEnum):
+class BodyChoice(StrEnum):
     AVERAGE = "average"
     SLIM = "slim"
     BROAD = "broad"
@@ -25,15 +25,15 @@ def figure(
     out: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .x3d file.")],
     loa: Annotated[int, typer.Option(min=0, max=4, metavar="N", help="H-Anim level of articulation.")] = 2,
     height: Annotated[float, typer.Option(metavar="METRES", help="From the soles to the top of the hair.")] = 1.75,
-    body: Annotated[Body, typer.Option(case_sensitive=False, help="The proportions.")] = Body.AVERAGE,
+    body: Annotated[BodyChoice, typer.Option(case_sensitive=False, help="The proportions.")] = BodyChoice.AVERAGE,
     segments: Annotated[bool, typer.Option("--segments/--skin", help="Rigid wooden segments, or smooth skin.")] = False,
     skeleton: ShowSkeleton = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Build an H-Anim figure with a face and fingers."""
     from formats.atomic import check_output
-    from formats.x3d import MARK
-    from formats.x3d_figure import mannequin_node
+    from formats.x3d.mannequin import mannequin_node
+    from formats.x3d.writing import MARK
     from hanim_live.avatars import save_figure
     from hanim_live.overwriting import Guard
     from humanoid.mannequin import PHYSIQUES, skeleton_of

@@ -59,7 +59,7 @@ def demo(
     vmc_face: VmcFace = "both",
 ) -> None:
     """Show a recorded dance on the figure. Needs no camera."""
-    from hanim_live.live.running import run_live
+    from hanim_live.live.launch import run_live
     from hanim_live.sources.opening import DEMO_TAKE
 
     run_live(
@@ -110,8 +110,8 @@ def live(
     models: Models = None,
 ) -> None:
     """Drive the figure live, and record takes. The source is a camera, a Kinect, the network or a file."""
-    from hanim_live.live.running import run_live
-    from hanim_live.sources.kinds import Rig, is_file
+    from capture.sources import CameraSet, is_file
+    from hanim_live.live.launch import run_live
     from hanim_live.sources.options import SourceOptions
 
     source = sources[0] if sources else None
@@ -134,7 +134,7 @@ def live(
         animation=animation,
     )
     run_live(
-        Rig(tuple(sources or ()), cameras) if cameras else "0" if source is None else source,
+        CameraSet(tuple(sources or ()), cameras) if cameras else "0" if source is None else source,
         options,
         loop=loop,
         port=port,
@@ -162,7 +162,7 @@ def studio(
 ) -> None:
     """Review, edit, import and export takes in the browser. Needs no camera."""
     from hanim_live.sources.options import SourceOptions
-    from hanim_live.studio.running import run_studio
+    from hanim_live.studio.alone import run_studio
 
     options = SourceOptions(field_of_view_deg=fov, hands=not no_hands, face=not no_face, models=models, people=people)
     run_studio(takes=takes, port=port, browse=not no_browser, avatar=avatar, options=options)

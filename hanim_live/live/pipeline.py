@@ -9,15 +9,15 @@ from queue import Empty
 from typing import NoReturn
 
 from capture.frame import Frame, Picture
+from capture.live_source import LiveSource
+from capture.network.pose_frames import PoseFrame, as_points
 from capture.video.camera_list import list_cameras
 from hanim_live.live.layers import LiveLayers
 from hanim_live.live.memory import Choices
 from hanim_live.live.recorder import Recorder
-from hanim_live.people.group_solver import GroupSolver
-from hanim_live.sources.live_source import LiveSource
-from hanim_live.sources.pose_frames import PoseFrame, as_points
 from humanoid.errors import HanimLiveError
 from humanoid.pose import Pose
+from retarget.group.solver import GroupSolver
 from retarget.live import is_compiled, warm_up
 from stream.protocol import (
     Command,

@@ -1,38 +1,22 @@
 """The one table of the kinds of source: how each is told, and which options it takes."""
 
-import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from capture.addresses import without_secrets
+from capture.files.markers.labels import marker_name
 from capture.files.reading import is_image_points, is_marker_file, is_video
-from capture.markers.labels import marker_name
-from capture.network.address import DEFAULT_PORTS
+from capture.sources import CameraSet, Source, is_file, is_picture_feed, scheme_of
 from formats import take
-from formats.figure import is_figure
-from formats.motions import is_motion, read_mapping
+from formats.motions.reading import is_motion, read_mapping
+from formats.x3d.figure import is_figure
 from hanim_live.sources.options import SourceOptions
 from humanoid.errors import HanimLiveError
 
-Source = str | int | os.PathLike[str]
-
-KINECTS = "kinect-v2", "azure-kinect"
 POSE_SCHEMES = "vmc", "mocopi"
-VIDEO_SUFFIXES = frozenset(
-    ".mp4 .m4v .mov .avi .mkv .webm .wmv .mpg .mpeg .mts .m2ts .flv .ogv .3gp .h264 .mjpeg".split()  # noqa: SIM905
-)
 MOTION_SUFFIXES = frozenset({".bvh", ".amc", ".asf", ".gltf", ".glb", ".fbx"})
-
-
-class Rig(NamedTuple):
-    """Several cameras on one person."""
-
-    sources: tuple[str, ...]  # As typed: they may be folders or patterns.
-    calibration: Path
 
 
 class Kind(NamedTuple):
@@ -68,9 +52,9 @@ _FILE_KINDS: list[tuple[Kind, Callable[[Path], bool]]] = [
 ]
 
 
-def kind_of(source: Source | Rig) -> Kind:
+def kind_of(source: Source | CameraSet) -> Kind:
     """Raises HanimLiveError for a file that is missing or empty."""
-    if isinstance(source, Rig):
+    if isinstance(source, CameraSet):
         return CALIBRATED_CAMERAS
     if is_file(source):
         path = Path(str(source))
@@ -78,11 +62,11 @@ def kind_of(source: Source | Rig) -> Kind:
     return CAMERA if is_picture_feed(source) else POSE_SENDER if scheme_of(source) in POSE_SCHEMES else POINT_SENDER
 
 
-def check_options(source: Source | Rig, kind: Kind, options: SourceOptions) -> None:
+def check_options(source: Source | CameraSet, kind: Kind, options: SourceOptions) -> None:
     """An option works on a source or is refused by name."""
     for flag in options.flags():
         if flag not in kind.flags:
-            name = source if not isinstance(source, Rig) and is_file(source) else "The source"
+            name = source if not isinstance(source, CameraSet) and is_file(source) else "The source"
             raise HanimLiveError(f"{name} is {kind.noun}, which {flag} is not for. Leave out {flag}.")
 
 
@@ -102,30 +86,3 @@ def _kinds_mapped_by(map_file: Path) -> set[Kind]:
             read_mapping(map_file, name_of)
             suited.add(kind)
     return suited
-
-
-def has_end(source: Source | Rig) -> bool:
-    return all(map(is_file, source.sources if isinstance(source, Rig) else [source]))
-
-
-def refuse_endless(*sources: Source | Rig) -> None:
-    """Also for a mistyped address, before it is taken for a file's name and so printed or stored."""
-    for source in sources:
-        name = "" if isinstance(source, Rig) else str(source)
-        if not has_end(source) or (without_secrets(name) != name and not os.path.lexists(name)):
-            raise HanimLiveError("A camera or stream has no end to convert. Record it first with `live --record`.")
-
-
-def is_file(source: Source) -> bool:
-    """Whether `source` names a file rather than a sensor or an address. A `Path` always does."""
-    is_live = str(source).lower() in KINECTS or re.fullmatch(r"\d{1,9}|[A-Za-z][\w+.-]+://.*", str(source))
-    return isinstance(source, os.PathLike) or not is_live
-
-
-def is_picture_feed(source: Source) -> bool:
-    """Whether it is a camera or a video stream."""
-    return not (is_file(source) or scheme_of(source) in DEFAULT_PORTS or str(source).lower() in KINECTS)
-
-
-def scheme_of(source: Source) -> str:
-    return str(source).partition("://")[0].lower()

@@ -4,11 +4,11 @@ from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from capture.files.markers.labels import marker_name
 from capture.files.reading import Cue, OnProgress
-from capture.markers.labels import marker_name
 from capture.notes import say_people_left_out
-from formats.motions import UnknownSkeletonError, read_mapping, read_motion, write_mapping
-from formats.take_edits import write_motion_take
+from formats.motions.reading import UnknownSkeletonError, read_mapping, read_motion, write_mapping
+from formats.take.edits import write_motion_take
 from hanim_live.overwriting import Guard
 from hanim_live.progress import Report, no_report
 from hanim_live.sources.guesses import Guesses

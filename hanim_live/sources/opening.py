@@ -1,16 +1,19 @@
-"""The first step of the one path: opens any source that has an end."""
+"""The first step of the one path: opens any source."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from formats.figure import read_figure
+from capture.live_source import LiveSource, open_playback, open_sensor
+from capture.sources import CameraSet, Source, has_end, refuse_endless
+from formats.x3d.figure import read_figure
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.motion_files import MotionFile, SaveMap
 from hanim_live.sources.options import USUAL, SourceOptions
 from hanim_live.sources.recording import Recording
-from hanim_live.sources.sensor_files import MarkerFile, RigFiles, SensorFile
+from hanim_live.sources.sensor_files import CameraSetFiles, MarkerFile, SensorFile
 from hanim_live.sources.take_files import TakeFile
+from hanim_live.terminal import warn
 from humanoid.errors import HanimLiveError
 
 _PACKAGE = Path(__file__).parents[1]
@@ -19,7 +22,7 @@ DEMO_TAKE = (_PACKAGE if (_PACKAGE / "recordings").is_dir() else _PACKAGE.parent
 
 
 def open_recording(
-    source: kinds.Source | kinds.Rig,
+    source: Source | CameraSet,
     options: SourceOptions = USUAL,
     guesses: Guesses | None = None,
     *,
@@ -27,15 +30,15 @@ def open_recording(
     save_map: SaveMap = lambda _: None,
 ) -> Recording:
     """`mapping` stands in for a map file, and `save_map` hears the mapping that is used, even if reading then fails."""
-    if not kinds.has_end(source):
-        kinds.refuse_endless(source)
+    if not has_end(source):
+        refuse_endless(source)
     kind, guesses = kinds.kind_of(source), guesses or Guesses()
     if kind is kinds.FIGURE:
         read_figure(Path(str(source)))  # A damaged file may have lost its animation, and the damage is the cause.
         raise HanimLiveError(f"{source} is {kind.noun}. To move it, name a recording and add: --avatar {source}")
     kinds.check_options(source, kind, options)
-    if isinstance(source, kinds.Rig):
-        return RigFiles(source, options, guesses)
+    if isinstance(source, CameraSet):
+        return CameraSetFiles(source, options, guesses)
     path = Path(str(source))
     if kind in (kinds.TAKE, kinds.TAKE_WITHOUT_CAMERA):
         return TakeFile(path, options, guesses)
@@ -44,3 +47,19 @@ def open_recording(
     if kind is kinds.MARKERS:
         return MarkerFile(path, options, guesses, mapping, save_map)
     return SensorFile(path, kind, options, guesses)
+
+
+def open_live(
+    source: Source | CameraSet | Recording,
+    options: SourceOptions = USUAL,
+    *,
+    loop: bool = False,
+    say: Callable[[str], None] = warn,
+) -> LiveSource:
+    """Open a source for a `with` block, or raise HanimLiveError. `loop` plays a file again and again."""
+    if isinstance(source, Recording):
+        return open_playback(source.cues, loop=loop)
+    if has_end(source):
+        return open_playback(open_recording(source, options, Guesses(say)).cues, loop=loop)
+    kinds.check_options(source, kinds.kind_of(source), options)
+    return open_sensor(source, options.tracking, say)

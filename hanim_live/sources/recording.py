@@ -15,7 +15,6 @@ import numpy as np
 from capture.files.reading import Cue, OnProgress
 from capture.frame import Frame
 from formats import take
-from hanim_live.people.shared_space import shifts_m
 from hanim_live.progress import Report, no_report
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.options import SourceOptions
@@ -24,6 +23,7 @@ from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.observation import Observation
 from humanoid.pose import Pose
+from retarget.group.shared_space import shifts_m
 
 if TYPE_CHECKING:
     from retarget.offline.playback import Solution
@@ -85,7 +85,7 @@ class Recording(ABC):
         return {person: track for person, track in by_person if any(seen.has_person for seen in track)}
 
     def write_take(self, path: Path, report: Report = no_report) -> Measured:
-        from hanim_live.people.group_solver import GroupSolver
+        from retarget.group.solver import GroupSolver
 
         measured: dict[int, list[bool]] = defaultdict(list)
 

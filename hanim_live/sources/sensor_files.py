@@ -4,11 +4,12 @@ from collections.abc import Generator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from capture.files.markers import label_meanings
+from capture.files.markers.labels import marker_name
 from capture.files.reading import Cue, OnProgress, cues_of, read_cues
 from capture.frame import Frame
-from capture.markers import label_meanings
-from capture.markers.labels import marker_name
-from formats.motions import read_mapping
+from capture.sources import CameraSet
+from formats.motions.reading import read_mapping
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.motion_files import SaveMap
@@ -43,18 +44,18 @@ class MarkerFile(SensorFile):
             save_map(label_meanings(path, given))
 
 
-class RigFiles(Recording):
+class CameraSetFiles(Recording):
     """They are tracked whole before the first frame is given, to find when each started."""
 
-    def __init__(self, rig: kinds.Rig, options: SourceOptions, guesses: Guesses) -> None:
-        from hanim_live.sources.camera_rig.pairing import paired
+    def __init__(self, rig: CameraSet, options: SourceOptions, guesses: Guesses) -> None:
+        from capture.multiview.pairing import paired
 
         self._cameras = paired(rig, options.tracking)
         super().__init__(rig.sources[0], [*map(Path, self._cameras), rig.calibration], options, guesses)
         self._fused: list[Frame] = []
 
     def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
-        from hanim_live.sources.camera_rig.recorded import read_recordings
+        from capture.multiview.recorded import read_recordings
 
         if not self._fused:
             fused = read_recordings(self._cameras, self.options.tracking, self.guesses.add, on_progress)

@@ -11,8 +11,9 @@ from pathlib import Path
 from capture.files.gaps import with_gaps_shown
 from capture.files.reading import Cue, OnProgress, cues_of
 from capture.frame import Frame
-from formats import take, take_edits
+from formats import take
 from formats.atomic import atomic_write
+from formats.take import edits as take_edits
 from hanim_live.progress import Report, no_report
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.options import SourceOptions

@@ -45,7 +45,7 @@ class Importer:
 
     def describe(self, mapping: Mapping[str, str] | None) -> dict[str, object]:
         """How a motion file's joints are mapped; nothing for other files. A joint map sent before it is applied."""
-        from formats.motions import UnknownSkeletonError, is_motion, read_mapping, read_motion, write_mapping
+        from formats.motions.reading import UnknownSkeletonError, is_motion, read_mapping, read_motion, write_mapping
 
         path = self._whole_file()
         if not is_motion(path):

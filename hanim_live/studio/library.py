@@ -16,20 +16,20 @@ import msgspec
 from formats.atomic import atomic_write
 from formats.file_names import folded
 from formats.take import SUFFIX, created_at, file_stem, read_poses
-from formats.take_versions import TakeChangedError, Version, version_of
+from formats.take.versions import TakeChangedError, Version, version_of
 from hanim_live.cache import cache_folder
 from hanim_live.studio.folder import DELETED, take_paths
-from hanim_live.studio.messages import Seen
-from hanim_live.studio.views import Summary, summary_of
+from hanim_live.studio.views import TakeSummary, summary_of
 from hanim_live.takes.take import Take, is_finished_motion
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
+from stream.studio_messages import Seen
 
 _DRAFT_GAP_S = 0.19
 _LOCK_PATIENCE_S = 600  # Another page may be copying a long take in.
 
 
-class Found(NamedTuple):
+class FoundTake(NamedTuple):
     path: Path
     version: Version
 
@@ -38,7 +38,7 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def find(self, seen: Seen) -> Found:
+    def find(self, seen: Seen) -> FoundTake:
         """Raises HanimLiveError if the take has gone, or is no longer as it was seen."""
         paths = take_paths(self.folder)
         namesakes = [path for path in paths if path.stem == seen.name]
@@ -49,7 +49,7 @@ class Library:
                     continue
                 if seen.revision not in (None, version.revision):
                     raise TakeChangedError(path)
-                return Found(path, version)
+                return FoundTake(path, version)
         if namesakes:
             raise HanimLiveError(f"'{seen.name}' is another take now, so nothing was done. Choose one from the list.")
         raise HanimLiveError(f"There is no take named '{seen.name}'. It may have been renamed or deleted.")
@@ -143,7 +143,7 @@ def draft_motion(path: Path) -> Motion:
     return Motion.from_poses(poses)
 
 
-def summarise(path: Path, motion: Motion | None = None) -> Summary:
+def summarise(path: Path, motion: Motion | None = None) -> TakeSummary:
     """Also keeps it for later listings."""
     if motion is None:
         motion = Take(path).motion(1) if is_finished_motion(path) else draft_motion(path)
@@ -154,9 +154,9 @@ def summarise(path: Path, motion: Motion | None = None) -> Summary:
     return summary
 
 
-def _kept_summary(path: Path) -> Summary | None:
+def _kept_summary(path: Path) -> TakeSummary | None:
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(_summary_path(path).read_bytes(), type=Summary)
+        return msgspec.json.decode(_summary_path(path).read_bytes(), type=TakeSummary)
     return None
 
 

@@ -14,9 +14,9 @@ from typing import Any
 from websockets.asyncio.server import ServerConnection
 
 from hanim_live.sources.options import SourceOptions
-from hanim_live.studio.folder import fingerprint
-from hanim_live.studio.messages import Surroundings, answer
+from hanim_live.studio.folder import Surroundings, fingerprint
 from stream.figures import Figures
+from stream.studio_messages import answer
 
 MAX_SOCKETS = 8
 _WATCH_INTERVAL_S = 0.25

@@ -7,17 +7,16 @@ from tempfile import TemporaryDirectory
 import msgspec
 import numpy as np
 
-from formats.figure import parse_figure
 from formats.take import SUFFIX
-from formats.take_edits import read_edits, recording_id
-from formats.take_versions import TakeChangedError, Version
+from formats.take.edits import read_edits, recording_id
+from formats.take.versions import TakeChangedError, Version
+from formats.x3d.figure import parse_figure
 from hanim_live.bundles import bundled
 from hanim_live.export import ExportOptions, export
 from hanim_live.overwriting import Guard
-from hanim_live.studio import messages
+from hanim_live.studio.folder import Surroundings
 from hanim_live.studio.importing import Importer
-from hanim_live.studio.library import Found, Library, draft_motion, named, summarise
-from hanim_live.studio.messages import Seen, Surroundings, answer
+from hanim_live.studio.library import FoundTake, Library, draft_motion, named, summarise
 from hanim_live.studio.views import Model
 from hanim_live.takes.edited import edits_of
 from hanim_live.takes.solved import is_solved
@@ -30,6 +29,8 @@ from humanoid.edits.posing import key_pose
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.sampling import evenly_sampled
+from stream import studio_messages as messages
+from stream.studio_messages import Seen, answer
 
 _LONG_TAKE_BYTES = 2 << 20  # About half a minute. A shorter take is solved before a draft would have been drawn.
 _FOR_EVERYBODY = "trim", "cut", "retime", "loop", "mirror"  # Made to one person, these would part them from the rest.
@@ -131,7 +132,7 @@ class Session:
                 about = {"name": take.path.stem, **version._asdict(), "person": person, "people": take.people}
                 return self._with_frames("done", motion, **about, **fields)
 
-    def _found(self, seen: Seen) -> Found:
+    def _found(self, seen: Seen) -> FoundTake:
         found, recording = self._library.find(seen), self.surroundings.recording
         if recording is not None and recording.name == found.path.name:
             raise HanimLiveError(f"'{found.path.stem}' is still being recorded. Stop the recording first.")
@@ -152,7 +153,7 @@ class Session:
             return {}
         return {"source": self._found(request.source or Seen(name=str(source).removesuffix(SUFFIX))).path}
 
-    def _show_draft(self, found: Found) -> None:
+    def _show_draft(self, found: FoundTake) -> None:
         path, version = found
         if is_finished_motion(path) or is_solved(path):
             return

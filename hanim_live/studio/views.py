@@ -6,9 +6,9 @@ from functools import cached_property
 import msgspec
 import numpy as np
 
-from formats.figure.face import displacers_of
-from formats.scene.writer import document
-from formats.x3d_figure import mannequin_node
+from formats.x3d.figure.face import displacers_of
+from formats.x3d.mannequin import mannequin_node
+from formats.x3d.scene.writer import document
 from humanoid import rotations
 from humanoid.displacers import Displacers
 from humanoid.edits.frames import UP, heading_rad
@@ -29,18 +29,18 @@ _LIMBS = [
 _THUMBNAIL_TURN_RAD = 0.6  # Between front and side, which shows both a stride and spread arms.
 
 
-class Summary(msgspec.Struct):
+class TakeSummary(msgspec.Struct):
     duration_s: float
     lines_m: list[list[list[float]]]  # The middle pose, flat: the spine, left and right arm, left and right leg.
 
 
-def summary_of(motion: Motion) -> Summary:
+def summary_of(motion: Motion) -> TakeSummary:
     pose, names = motion.pose(len(motion) // 2), motion.skeleton.names
     places_m = pose.joint_positions_m()
     turn = rotations.about(UP, _THUMBNAIL_TURN_RAD - heading_rad(pose.rotations[0]))
     flat_m = rotations.rotate(turn, places_m - places_m[0])[:, :2].round(3).tolist()
     lines_m = [[flat_m[names.index(joint)] for joint in limb if joint in names] for limb in _LIMBS]
-    return Summary(float(np.ptp(motion.times_s)), lines_m)
+    return TakeSummary(float(np.ptp(motion.times_s)), lines_m)
 
 
 class Model:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from formats.take_edits import StoredEdit, read_stored_motion
+from formats.take.edits import StoredEdit, read_stored_motion
 from humanoid.behaviours import BEHAVIOURS, behaviour
 from humanoid.edits import Edit, apply_edits
 from humanoid.errors import HanimLiveError

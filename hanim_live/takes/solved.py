@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from formats.atomic import atomic_write
-from formats.motion_archive import pack_motion, unpack_motion
-from formats.take_edits import people_count, recording_id
+from formats.take.edits import people_count, recording_id
+from formats.take.motion_archive import pack_motion, unpack_motion
 from hanim_live.cache import cache_folder
 from humanoid.motion import Motion
 from retarget.version import SOLVER_VERSION

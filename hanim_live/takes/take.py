@@ -8,11 +8,11 @@ from typing import Any, Self
 import msgspec
 
 from formats import take as take_file
-from formats import take_edits
 from formats.atomic import check_output
-from formats.motion_archive import pack_motion, unpack_motion
-from formats.take_edits import StoredEdit
-from formats.take_versions import TakeChangedError, Version, version_of
+from formats.take import edits as take_edits
+from formats.take.edits import StoredEdit
+from formats.take.motion_archive import pack_motion, unpack_motion
+from formats.take.versions import TakeChangedError, Version, version_of
 from hanim_live.export import ExportOptions
 from hanim_live.motions import Names, Units, write_motions
 from hanim_live.overwriting import Guard, origin_of

@@ -77,7 +77,7 @@ def test_nothing_is_downloaded_when_a_folder_is_named(host, tmp_path, monkeypatc
 
 def test_live_tracking_does_not_wait_for_the_download(host, tmp_path):
     pytest.importorskip("mediapipe")
-    from hanim_live.sources.live_source import open_live
+    from hanim_live.sources.opening import open_live
     from tests.sensor_files import empty_room
 
     host.status = 404

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from capture.tables.layout import ORDERS
+from capture.files.tables.layout import ORDERS
 from hanim_live import HanimLiveError
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.opening import open_recording

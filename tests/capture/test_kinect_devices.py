@@ -14,7 +14,7 @@ import pytest
 
 import hanim_live
 from capture.network.kinect_devices import AzureKinect, KinectV2
-from hanim_live.sources.live_source import open_live
+from hanim_live.sources.opening import open_live
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import AZURE_KINECT
 from humanoid.observation import GUESSED
@@ -24,7 +24,7 @@ from tests.sensor_files import person
 
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
-    monkeypatch.setattr("hanim_live.sources.senders.LOST_AFTER_S", 0.1)
+    monkeypatch.setattr("capture.network.senders.LOST_AFTER_S", 0.1)
     monkeypatch.setattr("capture.network.kinect_devices.RETRY_S", 0.02)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import hanim_live
-from capture.markers import c3d_file
-from capture.markers.labels import understand
+from capture.files.markers import c3d_file
+from capture.files.markers.labels import understand
 from hanim_live.conversion import Conversion
 from hanim_live.sources.options import SourceOptions
 from tests.capture.test_markers import Z_UP, assert_alike, seen  # noqa: F401

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hanim_live
-from capture.markers.labels import understand
+from capture.files.markers.labels import understand
 from hanim_live import solve
 from tests.marker_files import SITE_LABELS, marked, trc_text, write_c3d
 from tests.retarget.performances import places_m, walk_squat_jump

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from capture.bodies import Body, SensorFrame
+from capture.bodies import SensorBody, SensorFrame
 from capture.people.performer import follow_performer
 from capture.people.places import Cast, Places
 from humanoid.layouts import KINECT_V2
@@ -23,7 +23,7 @@ def crossing(identity, hidden=()):
         order = [who for who in random.permutation(2) if not (who and n in hidden)]
         places = person(x=-1.5 + n / 30), person(x=1.5 - n / 30, distance=2.8)
         bodies = [
-            Body.of(identity(who, slot, n), places[who] + random.normal(0, 0.015, (25, 3)))
+            SensorBody.of(identity(who, slot, n), places[who] + random.normal(0, 0.015, (25, 3)))
             for slot, who in enumerate(order)
         ]
         yield SensorFrame(n / 30, KINECT_V2, bodies)
@@ -63,7 +63,9 @@ def test_places_are_kept_in_a_picture_of_any_size(unit):
 
 def followed_m(bodies_in, frames):
     cast = Cast(1)
-    seen = (SensorFrame(n / 30, KINECT_V2, [Body.of(None, points) for points in bodies_in(n)]) for n in range(frames))
+    seen = (
+        SensorFrame(n / 30, KINECT_V2, [SensorBody.of(None, points) for points in bodies_in(n)]) for n in range(frames)
+    )
     return [distance_m(cast.observe(frame)[0]) for frame in seen]
 
 
@@ -87,7 +89,9 @@ def test_a_bystander_in_a_file_takes_over_once_the_performer_has_gone_for_good()
     def frame(n):
         other = person(x=1.5, distance=3.5)
         other[4:12, 1] += 0.3 * np.sin(n / 5)
-        return SensorFrame(n / 30, KINECT_V2, [Body.of(1, person())] * (n < 200) + [Body.of(2, other)] * (n > 190))
+        return SensorFrame(
+            n / 30, KINECT_V2, [SensorBody.of(1, person())] * (n < 200) + [SensorBody.of(2, other)] * (n > 190)
+        )
 
     found_m = list(map(distance_m, follow_performer(map(frame, range(340)))))
     assert found_m[:255] == [2.5] * 200 + [0] * 55

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from capture.bodies import Body, SensorFrame
+from capture.bodies import SensorBody, SensorFrame
 from capture.people.performer import LOOKAHEAD_FRAMES, follow_performer
 from humanoid.layouts import KINECT_V2
 from tests.sensor_files import person
@@ -12,7 +12,7 @@ ARM = [KINECT_V2.points.index(f"l_{name}") for name in ("elbow", "wrist", "hand"
 def waving(identity, frame, x=0.0, distance=2.5):
     points = person(x=x, distance=distance)
     points[ARM, 1] += 0.3 * np.sin(frame / 5)
-    return Body.of(identity, points)
+    return SensorBody.of(identity, points)
 
 
 def followed_distances_m(bodies_in, frames):
@@ -30,7 +30,7 @@ def test_a_nearer_passer_by_who_is_there_first_does_not_take_over():
 
 def test_a_chair_taken_for_a_person_is_not_followed_even_after_the_performer_leaves():
     def bodies_in(n):
-        return [Body.of("chair", person(x=0.3, distance=2.2))] + [waving("performer", n)] * (n < 350)
+        return [SensorBody.of("chair", person(x=0.3, distance=2.2))] + [waving("performer", n)] * (n < 350)
 
     assert followed_distances_m(bodies_in, 400) == [2.5] * 350 + [0] * 50
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from capture.views.fusion import Fusion, fused, synchronised
-from capture.views.running import RunningViews, reviewed
-from capture.views.upright import stood_upright, turned_back
-from capture.views.view import View
+from capture.multiview.fusion import Fusion, fused, synchronised
+from capture.multiview.live_views import LiveViews, reviewed
+from capture.multiview.upright import stood_upright, turned_back
+from capture.multiview.view import View
 from humanoid.errors import HanimLiveError
 from humanoid.joints import opposite
 from humanoid.layouts import OPENPOSE
@@ -89,7 +89,7 @@ def run(views, cameras, seen, frames, lags_s):
 
 def test_running_cameras_learn_a_lag_and_go_on_without_one_that_stops():
     cameras, seen, lags_s = ring(3), film(ring(3)), {0: 0.0, 1: 0.15, 2: 0.0}
-    views = RunningViews(cameras)
+    views = LiveViews(cameras)
     run(views, cameras, seen, range(150), lags_s)
     views.review = reviewed(views.memory(), views.review)
     assert views.review.delays_s == pytest.approx((0, -0.15, 0), abs=0.01)
@@ -102,7 +102,7 @@ def test_running_cameras_learn_a_lag_and_go_on_without_one_that_stops():
 
 def test_a_knocked_camera_is_named_while_running():
     cameras = [*ring(4)[:3], knocked(ring(4)[3])]
-    views = RunningViews(cameras)
+    views = LiveViews(cameras)
     run(views, cameras, film(ring(4)), range(120), dict.fromkeys(range(4), 0.0))
     review = reviewed(views.memory(), views.review)
     assert review.left_out == {3}

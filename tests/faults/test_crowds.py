@@ -7,16 +7,16 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from capture.calibration.board import Board
+from capture.multiview.pairing import paired
 from capture.network.address import parse_address
 from capture.network.gate import Gate
 from capture.network.inbox import Inbox
 from capture.network.joints import JsonJoints
 from capture.network.websocket import WebsocketListener
+from capture.sources import CameraSet
 from capture.tracking import Tracking
-from hanim_live.calibration.running import calibrate_sources
+from hanim_live.calibration.calibrating import calibrate_sources
 from hanim_live.overwriting import Guard
-from hanim_live.sources.camera_rig.pairing import paired
-from hanim_live.sources.kinds import Rig
 from hanim_live.sources.options import SourceOptions
 from hanim_live.studio import relay
 from humanoid.errors import HanimLiveError
@@ -92,4 +92,4 @@ def test_65_videos_are_not_calibrated(tmp_path):
 def test_a_seventeenth_camera_is_refused(tmp_path):
     (tmp_path / "rig.toml").write_text(seeds.CALIBRATION)
     with pytest.raises(HanimLiveError, match="2 to 16"):
-        paired(Rig(tuple(str(tmp_path / f"{n}.mp4") for n in range(17)), tmp_path / "rig.toml"), Tracking())
+        paired(CameraSet(tuple(str(tmp_path / f"{n}.mp4") for n in range(17)), tmp_path / "rig.toml"), Tracking())

@@ -20,13 +20,14 @@ import pytest
 import hanim_live
 from capture.calibration.files import read_cameras
 from capture.calibration.timestamps import recorded_times_s
-from capture.tables.layout import read_layout
-from capture.views.fusion import shared_times_s
-from capture.views.view import View
-from formats.check import check_figure
-from formats.figure import read_figure
-from formats.motions import fbx, read_mapping, read_motion
+from capture.files.tables.layout import read_layout
+from capture.multiview.fusion import shared_times_s
+from capture.multiview.view import View
+from formats.fbx import reading as fbx
+from formats.motions.reading import read_mapping, read_motion
 from formats.take import read_observations
+from formats.x3d.check import check_figure
+from formats.x3d.figure import read_figure
 from hanim_live import Take, write_motion
 from humanoid.behaviours import behaviour
 from humanoid.errors import HanimLiveError

@@ -11,7 +11,7 @@ import pytest
 
 import hanim_live
 from formats.take import read_observations
-from hanim_live.sources.live_source import open_live
+from hanim_live.sources.opening import open_live
 from hanim_live.sources.options import SourceOptions
 from tests.stages import live_stage
 from tests.webcams import jpegs_in, streaming

@@ -3,7 +3,7 @@
 import pytest
 
 from capture.calibration.timestamps import recorded_times_s
-from formats.motions import read_mapping, read_motion
+from formats.motions.reading import read_mapping, read_motion
 from humanoid.errors import HanimLiveError
 from tests.formats.motions.test_other_formats import acclaim
 

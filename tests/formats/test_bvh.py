@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from formats.bvh import write_bvh
+from formats.bvh.writing import write_bvh
 from humanoid import rotations
 from humanoid.motion import Motion
 from humanoid.skeleton import standard_skeleton

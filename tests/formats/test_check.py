@@ -3,11 +3,11 @@ import csv
 import pytest
 from lxml import etree
 
-from formats.check import check_figure
-from formats.figure import read_figure
-from formats.x3d import write_figure
-from formats.x3d_figure import mannequin_node
-from formats.x3d_skeleton import show_skeleton
+from formats.x3d.check import check_figure
+from formats.x3d.figure import read_figure
+from formats.x3d.mannequin import mannequin_node
+from formats.x3d.skeleton_view import show_skeleton
+from formats.x3d.writing import write_figure
 from humanoid.mannequin import PHYSIQUES, skeleton_of
 from humanoid.sites import SITES
 

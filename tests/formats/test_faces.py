@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from lxml import etree
 
-from formats.bvh import write_bvh
-from formats.figure import parse_figure, read_figure
-from formats.figure.face import displacers_of
-from formats.x3d import write_x3d
+from formats.bvh.writing import write_bvh
+from formats.x3d.figure import parse_figure, read_figure
+from formats.x3d.figure.face import displacers_of
+from formats.x3d.writing import write_x3d
 from humanoid import rotations
 from humanoid.errors import HanimLiveError
 from humanoid.face import EXPRESSIONS

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from lxml import etree
 from scipy.spatial.transform import Rotation
 
-from formats.figure import MAX_BYTES, parse_figure, read_figure
-from formats.figure.rest_pose import surface_points
-from formats.scene.node import Node, numbers
-from formats.scene.transforms import fields_of, matrix_of
+from formats.x3d.figure import MAX_BYTES, parse_figure, read_figure
+from formats.x3d.figure.rest_pose import surface_points
+from formats.x3d.scene.node import Node, numbers
+from formats.x3d.scene.transforms import fields_of, matrix_of
 from humanoid.errors import HanimLiveError
 from humanoid.joints import standard_name
 

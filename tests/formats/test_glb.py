@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from formats.glb import write_glb
-from formats.glb.materials import texture_places
-from formats.scene.node import Node
+from formats.gltf.materials import texture_places
+from formats.gltf.writing import write_glb
+from formats.x3d.scene.node import Node
 from humanoid.behaviours import behaviour
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from formats.check import check_figure
-from formats.figure import read_figure
-from formats.figure.rest_pose import surface_points
+from formats.x3d.check import check_figure
+from formats.x3d.figure import read_figure
+from formats.x3d.figure.rest_pose import surface_points
 
 ARM = """<X3D><Scene><HAnimHumanoid name="arm"><HAnimJoint name="l_elbow" center="0.2 1.1 0" containerField="skeleton">
 <HAnimSegment name="l_forearm"><Transform translation="0.2 1.1 0"><Shape><TriangleSet><Coordinate point="{}"/>

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import stream
-from formats.figure import parse_figure
-from formats.scene.vocabulary import KINDS
+from formats.x3d.figure import parse_figure
+from formats.x3d.scene.vocabulary import KINDS
 
 
 def figure(shape):

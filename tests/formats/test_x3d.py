@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from lxml import etree
 
-from formats.x3d import write_x3d
+from formats.x3d.writing import write_x3d
 from humanoid import rotations
 from humanoid.motion import Motion
 from humanoid.skeleton import standard_skeleton

@@ -18,12 +18,12 @@ from capture.calibration.timestamps import recorded_times_s
 from capture.network.poser import Poser
 from capture.people.places import Cast
 from capture.video.containers import is_cut_short
-from formats.check import check_figure
-from formats.figure import read_figure
-from formats.motions import read_mapping, read_motion
+from formats.motions.reading import read_mapping, read_motion
 from formats.soundness import check_turns, has_lengths
+from formats.x3d.check import check_figure
+from formats.x3d.figure import read_figure
 from hanim_live import Take, observe, solve
-from hanim_live.archive.inputs import Found
+from hanim_live.archive.inputs import FoundInput
 from hanim_live.archive.ledger import FILE_NAME
 from hanim_live.archive.outputs import Outputs
 from hanim_live.export import ExportOptions, export
@@ -180,7 +180,7 @@ def ledger(folder):
 
     def convert():
         with closing(Outputs(out, ".bvh", "recipe")) as outputs:
-            (name,) = outputs.names_for([Found(source, Path("a.txt"))])
+            (name,) = outputs.names_for([FoundInput(source, Path("a.txt"))])
             assert (out / name).resolve().is_relative_to(out.resolve()), "the name leaves the folder"
             if entry := outputs.finished(name, source, "print"):
                 assert isinstance(entry.notes, str)

@@ -8,9 +8,9 @@ import pytest
 
 import hanim_live
 from capture.calibration.writing import cameras_toml
+from capture.multiview.pairing import paired
+from capture.sources import CameraSet
 from capture.tracking import Tracking
-from hanim_live.sources.camera_rig.pairing import paired
-from hanim_live.sources.kinds import Rig
 from tests.camera_rigs import filmed, keypoints_m, ring, write_openpose
 from tests.retarget.performances import places_m, waving
 from tests.webcams import jpegs_in, streaming
@@ -23,7 +23,7 @@ def calibration(tmp_path):
 
 
 def names_for(calibration, *sources):
-    return [camera.name for camera in paired(Rig(sources, calibration), Tracking()).values()]
+    return [camera.name for camera in paired(CameraSet(sources, calibration), Tracking()).values()]
 
 
 def test_sources_are_matched_by_name_or_else_in_order(calibration):

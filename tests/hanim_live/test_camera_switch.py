@@ -10,8 +10,7 @@ import pytest
 from hanim_live import HanimLiveError
 from hanim_live.live.pipeline import Pipeline
 from hanim_live.live.recorder import Recorder
-from hanim_live.sources.live_source import open_live
-from hanim_live.sources.opening import DEMO_TAKE
+from hanim_live.sources.opening import DEMO_TAKE, open_live
 from hanim_live.sources.options import SourceOptions
 from stream.protocol import Topic
 

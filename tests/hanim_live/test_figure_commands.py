@@ -6,7 +6,7 @@ from lxml import etree
 from typer.testing import CliRunner
 
 from hanim_live.cli import app
-from hanim_live.commands.figure import Body
+from hanim_live.commands.figure import BodyChoice
 from humanoid.errors import HanimLiveError
 from humanoid.mannequin import PHYSIQUES
 
@@ -30,7 +30,7 @@ def old(tmp_path):
 
 
 def test_every_physique_can_be_asked_for():
-    assert set(Body) == set(PHYSIQUES)
+    assert set(BodyChoice) == set(PHYSIQUES)
 
 
 def test_a_figure_has_the_height_asked_for_and_passes_check(tmp_path):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from formats.figure import parse_figure
-from formats.x3d_figure import figure_x3d
+from formats.x3d.figure import parse_figure
+from formats.x3d.mannequin import figure_x3d
 from humanoid import rotations
 from humanoid.motion import Motion
 from humanoid.skeleton import standard_skeleton

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from formats.motions import read_motion
+from capture.files.playback import paced
+from formats.motions.reading import read_motion
 from hanim_live.cli import app
-from hanim_live.sources.playback import paced
 from hanim_live.takes.take import Take
 from humanoid.errors import HanimLiveError
 from tests.rigs import FRAMES, RATE_HZ, bvh_text, error_m

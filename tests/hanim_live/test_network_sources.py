@@ -12,7 +12,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import hanim_live
-from hanim_live.sources.live_source import open_live
+from hanim_live.sources.opening import open_live
 from hanim_live.sources.options import SourceOptions
 from humanoid.errors import HanimLiveError
 from stream.vmc import VmcSender
@@ -25,7 +25,7 @@ TOKEN = "a-long-enough-token"
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
     for name, value_s in ("POLL_S", 0.05), ("LOST_AFTER_S", 0.1), ("NOTE_INTERVAL_S", 0):
-        monkeypatch.setattr(f"hanim_live.sources.senders.{name}", value_s)
+        monkeypatch.setattr(f"capture.network.senders.{name}", value_s)
 
 
 def arrived(frames):

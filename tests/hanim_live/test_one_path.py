@@ -13,15 +13,15 @@ import numpy as np
 import pytest
 
 import hanim_live
+from capture.files.playback import paced
 from formats import take as take_file
-from formats.take_edits import read_edits
+from formats.take.edits import read_edits
 from hanim_live import HanimLiveError, Take
 from hanim_live.archive import batch, job
 from hanim_live.avatars import built_in_figure
 from hanim_live.live.downloads import Downloads
 from hanim_live.sources.opening import DEMO_TAKE, open_recording
 from hanim_live.sources.options import SourceOptions
-from hanim_live.sources.playback import paced
 from humanoid.behaviours import behaviour
 from humanoid.face import EXPRESSIONS
 from stream.figures import Figures

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import hanim_live
-from formats.x3d_figure import figure_x3d
+from formats.x3d.mannequin import figure_x3d
 from humanoid.skeleton import standard_skeleton
 from tests.sensor_files import ntu_text, person, v2_csv_text
 

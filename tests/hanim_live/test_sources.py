@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hanim_live import HanimLiveError
-from hanim_live.sources.live_source import open_live
+from hanim_live.sources.opening import open_live
 from tests.sensor_files import empty_room, v2_csv_text
 from tests.webcams import jpeg_of, streaming
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from formats import take_edits
-from formats.motions import read_mapping
+from formats.motions.reading import read_mapping
+from formats.take import edits as take_edits
 from formats.take import read_poses
 from hanim_live import Take
 from hanim_live.sources.opening import DEMO_TAKE
+from hanim_live.studio.folder import Surroundings
 from hanim_live.studio.importing import MAX_BYTES
 from hanim_live.studio.library import draft_motion
-from hanim_live.studio.messages import Surroundings
 from hanim_live.studio.session import Session
 from humanoid.edits import edit_from
 from humanoid.edits.layers import joints_of

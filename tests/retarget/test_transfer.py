@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from formats.bvh import write_bvh
+from formats.bvh.writing import write_bvh
 from hanim_live import solve
 from humanoid import rotations
 from humanoid.motion import Motion

@@ -1,6 +1,6 @@
 import pytest
 
-from formats.motions import read_motion
+from formats.motions.reading import read_motion
 
 
 @pytest.fixture

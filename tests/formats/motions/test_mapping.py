@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from formats.figure import parse_figure
-from formats.motions import UnknownSkeletonError, read_mapping, write_mapping
+from formats.motions.reading import UnknownSkeletonError, read_mapping, write_mapping
+from formats.x3d.figure import parse_figure
 from humanoid.errors import HanimLiveError
 from humanoid.mapper import Tree, match_joints
 from humanoid.skeleton import standard_skeleton

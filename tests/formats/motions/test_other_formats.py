@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from formats.motions import is_motion, read_motion
-from formats.motions.fbx import BLENDER_VARIABLE, find_blender
+from formats.fbx.reading import BLENDER_VARIABLE, find_blender
 from formats.motions.keys import sampled
+from formats.motions.reading import is_motion, read_motion
 from humanoid.errors import HanimLiveError
 from tests.rigs import FRAMES, RATE_HZ, TREE, bvh_text, dance, depth_first, error_m, names_in, true_positions_m
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from formats.figure import read_figure
-from formats.motions import read_motion
+from formats.motions.reading import read_motion
+from formats.x3d.figure import read_figure
 from hanim_live import write_motion
 from retarget.transfer import Transfer
 from tests.rigs import LIMBS

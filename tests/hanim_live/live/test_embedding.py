@@ -18,8 +18,8 @@ from PIL import Image
 from playwright.sync_api import expect
 from scipy.spatial.transform import Rotation
 
-from formats.x3d import write_x3d
-from formats.x3d_figure import figure_x3d
+from formats.x3d.mannequin import figure_x3d
+from formats.x3d.writing import write_x3d
 from humanoid.behaviours import behaviour
 from humanoid.skeleton import standard_skeleton
 from tests.sensor_files import facing_pair, ntu_text

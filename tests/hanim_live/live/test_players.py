@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from formats.scene.node import Node
-from formats.scene.writer import document
-from formats.x3d import write_x3d
-from formats.x3d_figure import mannequin_node
-from formats.x3d_skeleton import show_skeleton
+from formats.x3d.mannequin import mannequin_node
+from formats.x3d.scene.node import Node
+from formats.x3d.scene.writer import document
+from formats.x3d.skeleton_view import show_skeleton
+from formats.x3d.writing import write_x3d
 from humanoid import rotations
 from humanoid.face import EXPRESSIONS
 from humanoid.motion import Motion

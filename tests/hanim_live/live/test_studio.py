@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from formats.motions import read_mapping
+from formats.motions.reading import read_mapping
 from hanim_live import Take
 from hanim_live.live.layers import parse_layers
 from humanoid.errors import HanimLiveError

@@ -1,0 +1,67 @@
+"""A camera or stream, tracked on demand. Another camera can take its place while it runs."""
+
+import math
+import threading
+import time
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+from capture.frame import Frame
+from capture.multiview.upright import stood_upright
+from capture.trackers.person_tracker import PersonTracker
+from capture.tracking import Tracking
+from capture.video.camera_feed import CameraFeed
+
+POLL_S = 0.25
+LOST_AFTER_S = 1.0  # A camera that is silent for this long counts as lost.
+MIN_STEP_S = 1e-3
+
+
+class TrackedCamera:
+    def __init__(self, name: str, tracking: Tracking, closed: threading.Event) -> None:
+        """Opens the source now, or raises HanimLiveError."""
+        self._tracking, self._closed = tracking, closed
+        self._switching, self._in_use = threading.Lock(), threading.Lock()
+        source = int(name) if name.isdecimal() else name
+        self._source, self._feed, self._tracker, self._resources = source, *self._open(source)
+
+    def frames(self) -> Generator[Frame | None]:
+        began_at_s, seen_at_s, time_s = None, time.perf_counter(), -math.inf
+        while not self._closed.is_set():
+            asked_at_s, feed = time.perf_counter(), self._feed
+            if shot := feed.take(POLL_S):
+                idle_s, seen_at_s = time.perf_counter() - asked_at_s, shot.captured_at_s
+                began_at_s = seen_at_s if began_at_s is None else began_at_s
+                time_s = max(seen_at_s - began_at_s, time_s + MIN_STEP_S)
+                with self._in_use:
+                    if feed is not self._feed:
+                        continue
+                    frame = self._tracker.track(
+                        stood_upright(shot.picture, self._tracking.quarter_turns), time_s, idle_s
+                    )
+                    camera_number = self._source if isinstance(self._source, int) else None
+                yield replace(frame, captured_at_s=seen_at_s, camera_number=camera_number)
+            elif time.perf_counter() - seen_at_s > LOST_AFTER_S:
+                yield None
+
+    def switch_camera(self, number: int) -> None:
+        """For any thread. Frames go on while the camera opens; if it does not, HanimLiveError is raised."""
+        with self._switching:
+            if number == self._source or self._closed.is_set():
+                return
+            opened, old = self._open(number), self._resources
+            with self._in_use:
+                self._source, self._feed, self._tracker, self._resources = number, *opened
+            old.close()
+
+    def close(self) -> None:
+        self._closed.set()
+        with self._switching:
+            self._resources.close()
+
+    def _open(self, source: int | str) -> tuple[CameraFeed, PersonTracker, ExitStack]:
+        with ExitStack() as resources:
+            feed = resources.enter_context(closing(CameraFeed(source)))
+            tracker = resources.enter_context(closing(PersonTracker(self._tracking)))
+            return feed, tracker, resources.pop_all()

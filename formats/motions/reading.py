@@ -1,0 +1,139 @@
+"""Reads other tools' motion files onto an H-Anim skeleton. Files are told apart by their content."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from formats.motions.clip import Clip, MotionError
+from formats.motions.conform import World, conform
+from formats.motions.mapping_file import h_anim_name, read_mapping, write_mapping
+from formats.motions.people import people_in, tree_of
+from formats.motions.readers import read_clip, reader_for
+from humanoid.errors import HanimLiveError
+from humanoid.joints import SIDES, opposite
+from humanoid.mapper import BALL, Tree, match_joints
+from humanoid.motion import Motion
+
+__all__ = ["Imported", "UnknownSkeletonError", "is_motion", "read_mapping", "read_motion", "write_mapping"]
+
+_SAME_FLOOR_M = 0.05  # Rigs differ by this much in how high above their soles their joints are.
+
+
+@dataclass(eq=False)
+class Imported:
+    motion: Motion  # With the file's proportions, in H-Anim's default pose, axes and unit, on the floor.
+    mapping: dict[str, str]  # The file's joint name to the H-Anim name, for those that matched.
+    joints: tuple[str, ...]  # All of the file's joint names, parents first.
+    notes: tuple[str, ...]  # What the user should hear, a sentence each.
+    others: tuple[Motion, ...] = ()  # The rest of the people in the file, in the same space.
+
+    @property
+    def whole_mapping(self) -> dict[str, str]:
+        """Every joint, with "" for those that did not match: the form to save and edit."""
+        return {name: self.mapping.get(name, "") for name in self.joints}
+
+
+class UnknownSkeletonError(HanimLiveError):
+    """No body was found among `joints`, so it takes a mapping to read the file."""
+
+    def __init__(self, path: Path, joints: tuple[str, ...]) -> None:
+        super().__init__(
+            f"{path}: No person's trunk is among its joints, by their names or their shape. "
+            "List them with --save-map FILE, name them there, and give that as --map."
+        )
+        self.joints = joints
+
+
+def is_motion(path: Path) -> bool:
+    """An animated H-Anim figure is a motion too."""
+    return path.is_file() and reader_for(path) is not None
+
+
+def read_motion(path: Path, mapping: Mapping[str, str] | None = None, *, animation: str | None = None) -> Imported:
+    """`mapping` overrules the mapper for the joints that it lists, and "" in it leaves a joint out.
+
+    `animation` names one of a file that has several.
+    """
+    try:
+        with np.errstate(over="raise", invalid="raise", divide="raise"):
+            return _imported(read_clip(path, animation), mapping or {}, path)
+    except MotionError as error:
+        raise HanimLiveError(f"{path}{',' if str(error).startswith('line ') else ':'} {error}") from None
+    except (FloatingPointError, np.linalg.LinAlgError):
+        raise HanimLiveError(f"{path} has numbers too extreme to compute with. Check its scales.") from None
+
+
+def _imported(clip: Clip, mapping: Mapping[str, str], path: Path) -> Imported:
+    people = [person for own in (clip, *clip.others) for person in people_in(own)]
+    first, *others = sorted(people, key=lambda person: -len(mapping.keys() & {*person.names}))
+    tree, joints = tree_of(first), tuple(filter(None, first.names))
+    given, lacking = _given(first.names, mapping)
+    matched, notes = _matched(first, tree, given)
+    if not matched:
+        raise UnknownSkeletonError(path, joints)
+    motion, world, guesses = conform(first, tree, matched)
+    placed, by_name = [(motion, world)], {tree.names[joint]: name for joint, name in given.items()}
+    for other in others:
+        own = tree_of(other)
+        alike = {joint: by_name[name] for joint, name in enumerate(own.names) if name in by_name}
+        if "humanoid_root" in (its_joints := _matched(other, own, alike)[0]):
+            placed.append(conform(other, own, its_joints, world)[:2])
+    _share_floor(placed)
+    found = {first.names[joint]: name for name, joint in sorted(matched.items(), key=lambda pair: pair[1])}
+    notes = [*clip.notes, *lacking, *notes, *guesses]
+    return Imported(motion, found, joints, tuple(notes), tuple(own for own, _ in placed[1:]))
+
+
+def _matched(clip: Clip, tree: Tree, given: dict[int, str]) -> tuple[dict[str, int], list[str]]:
+    guessed, is_by_shape = match_joints(tree)
+    notes = []
+    if guessed.get("humanoid_root") in clip.mirrored and not _has_toes_ahead(tree, guessed):
+        guessed = {opposite(name): joint for name, joint in guessed.items()}
+        notes.append("A negative scale mirrors it, so its left joints move the right side, as they do in a viewer.")
+    matched = {name: joint for name, joint in guessed.items() if joint not in given}
+    matched |= {name: joint for joint, name in given.items() if name}
+    if is_by_shape and not given:
+        notes.append("Its joints were matched by the skeleton's shape, not by name. --save-map shows how.")
+    limbs = {"arm": "elbow", "leg": "knee"}
+    for limb, joint in limbs.items():
+        if lacking := [word for word in ("left", "right") if f"{word[0]}_{joint}" not in matched]:
+            which = f"{limb}s, so they rest" if len(lacking) > 1 else f"{lacking[0]} {limb}, so it rests"
+            notes.append(f"No joints were found for the {which}.")
+    return matched, notes
+
+
+def _has_toes_ahead(tree: Tree, matched: dict[str, int]) -> bool:
+    """Whether the feet show that the sides are named rightly."""
+    names = [f"{side}_{part}" for part in ("hip", "talocrural") for side in SIDES]
+    if not matched.keys() >= {*names}:
+        return False
+    left, right, ankle, other_ankle = tree.poses[[matched[name] for name in names]]
+    toe = tree.poses[matched.get(f"l_{BALL}", tree.longest_chain(matched["l_talocrural"])[-1])]
+    return bool((np.cross(left - right, left + right - ankle - other_ankle) * (toe - ankle)).sum() > 0)
+
+
+def _share_floor(placed: list[tuple[Motion, World]]) -> None:
+    """Each stands on a floor of their own so far. Whoever was higher than the others, as on a stage, is so again."""
+    lowest_m = min(world.floor_m for _, world in placed)
+    for motion, world in placed:
+        if world.floor_m - lowest_m > _SAME_FLOOR_M:
+            motion.translations_m[:, 1] += world.floor_m - lowest_m
+
+
+def _given(names: tuple[str, ...], mapping: Mapping[str, str]) -> tuple[dict[int, str], list[str]]:
+    index_of = {spelling(name): joint for spelling in (str.lower, str) for joint, name in enumerate(names) if name}
+    given: dict[int, str] = {}
+    strangers = []
+    for theirs, written in mapping.items():
+        joint, ours = index_of.get(theirs, index_of.get(theirs.lower())), written and h_anim_name(written)
+        if joint is None:
+            strangers.append(theirs)
+        elif ours and ours in given.values():
+            raise MotionError(f"The mapping gives {ours} to two joints. Give it to one only.")
+        else:
+            given[joint] = ours
+    if strangers and not given:
+        raise MotionError(f"It has none of the mapping's joints, such as {strangers[0]}. List its own with --save-map.")
+    return given, [f"It lacks these joints of the mapping: {', '.join(strangers[:20])}."] if strangers else []

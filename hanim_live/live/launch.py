@@ -1,0 +1,135 @@
+"""Sets up a source, the server, the recorder and the pipeline, runs them, and takes them down in order."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack, closing, suppress
+from ipaddress import ip_address
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from capture.files.playback import paced
+from capture.live_source import LiveSource
+from capture.sources import KINECTS, CameraSet, has_end, is_file
+from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
+from hanim_live.live.downloads import Downloads
+from hanim_live.live.layers import parse_layers
+from hanim_live.live.memory import Choices, StageMemory
+from hanim_live.live.pipeline import Pipeline
+from hanim_live.live.recorder import Recorder
+from hanim_live.serving import open_browser, quit_on_signals
+from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.opening import open_live, open_recording
+from hanim_live.sources.options import USUAL, SourceOptions
+from hanim_live.studio.relay import Studio
+from hanim_live.terminal import say
+from humanoid.errors import HanimLiveError
+from retarget.live import is_compiled
+from retarget.transfer import Transfer
+from stream.access import AccessPolicy
+from stream.figures import Figures
+from stream.routes import Routes
+from stream.server import Server
+from stream.vmc import Shapes, VmcSender
+
+
+def run_live(
+    source: str | CameraSet,
+    options: SourceOptions = USUAL,
+    *,
+    loop: bool,
+    port: int,
+    browse: bool,
+    takes: Path,
+    origins: Iterable[str],
+    avatar: Path | None = None,
+    record: str | None = None,
+    layers: Iterable[str] = (),
+    vmc_out: str | None = None,
+    vmc_face: Shapes = "both",
+) -> None:
+    """Runs until interrupted. `record` names a take to begin at once; an empty name stands for the date."""
+    quit_on_signals()
+    recording = open_recording(source, options, Guesses(say)) if has_end(source) else None
+    finished = recording if recording and recording.is_finished else None
+    if finished and record is not None:
+        raise HanimLiveError(
+            f"{source} is a finished motion, so there is nothing to record. To make a take of it, run: "
+            "convert IN -o NAME.take"
+        )
+    memory = StageMemory(takes, say)
+    kept = memory.choices()
+    choices = Choices(kept.mirror, parse_layers(layers) or kept.layers)
+    figures = Figures(built_in_figure(), lambda skeleton: Transfer(skeleton).step)
+    if figure := memory.figure() if avatar is None else figure_in_file(avatar, say):
+        figures.switch(figure)
+    figures.on_switch = memory.keep_figure
+    recorder, downloads = Recorder(takes, say), Downloads(figures)
+    routes = Routes(figures, lambda name: downloads.export(name, [take.path for take in recorder.recent]))
+    studio = Studio(takes, figures, options, recorder.writing).serve
+
+    with suppress(KeyboardInterrupt), ExitStack() as running:
+        running.callback(memory.close)
+        # The port comes first: a second hanim-live should hear of that, not of the camera that the first one holds.
+        server = running.enter_context(
+            Server(figures, uploaded_figure, routes, AccessPolicy(origins), port=port, studio=studio)
+        )
+        vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, say)))
+        pipeline = Pipeline(
+            server,
+            recorder,
+            _label(source),
+            say,
+            choices=choices,
+            on_choice=memory.keep_choices,
+            send=vmc.send if vmc else None,
+            guesses=recording.guesses.notes if recording else (),
+        )
+        frames = None
+        if finished is None:
+            if isinstance(source, CameraSet) and recording:
+                say("Reading the recordings before they play.")
+            frames = running.enter_context(open_live(recording or source, options, loop=loop, say=say))
+            _refuse_echo(frames, vmc)
+        if vmc and (recording.people if recording else options.tracking.people) > 1:
+            say("VMC carries one figure, so --vmc-out sends person 1 only.")
+        running.callback(recorder.stop)
+        if record is not None:
+            recorder.start(record)
+        if browse:
+            open_browser(server.url)
+        if not is_compiled(hands_and_face=True):
+            say("Compiling the solver for this computer. This happens once and takes about half a minute.")
+        pipeline.warm_up()
+        motions = finished.motions() if finished else {}
+        print(server.url, flush=True)
+        say("The figure is live at that address. Ctrl-C quits.")
+        if frames is not None:
+            pipeline.play(frames)
+        else:
+            pipeline.replay(paced(motions, loop=loop))
+        if browse or record is None:
+            say("The file has ended; --loop would repeat it. Ctrl-C quits.")
+            pipeline.idle()
+        if recorder.problem:  # It has been said already.
+            raise SystemExit(1)
+
+
+def _refuse_echo(frames: LiveSource, vmc: VmcSender | None) -> None:
+    if vmc and frames.feed and (own := frames.feed.address) and own.scheme == "vmc" and own.port == vmc.address[1]:
+        target = ip_address(vmc.address[0])
+        if target == own.host or (target.is_loopback and own.host.is_unspecified):
+            raise HanimLiveError(f"--vmc-out would send to {own}, our own source. Give the receiver another port.")
+
+
+def _label(source: str | CameraSet) -> str:
+    """What viewers are told of the source. It leaves out folders, and the passwords and keys that URLs carry."""
+    if isinstance(source, CameraSet):
+        return "Several cameras"
+    if is_file(source):
+        return Path(source).name
+    if source.lower() in KINECTS:
+        return "Kinect"
+    if source.isdecimal():
+        return f"Camera {source}"
+    with suppress(ValueError):
+        return f"Stream from {urlsplit(source).hostname or 'this computer'}"
+    return "Stream"

@@ -1,1 +1,0 @@
-"""Several calibrated cameras as one source."""
