@@ -1,6 +1,6 @@
 """Prints each speed figure beside its target, and exits 1 if one is missed. Run it on an idle machine.
 
-python -m benchmarks.speed [SECTION...] --video VIDEO --referee REFEREE --momentum PYTHON
+python -m benchmarks.speed [SECTION...] [--video VIDEO] [--momentum PYTHON] [--data DIR]
 """
 
 import argparse
@@ -8,35 +8,34 @@ import importlib
 import sys
 from pathlib import Path
 
+from benchmarks.accuracy.data import Data, add_data_option
+from benchmarks.speed.beside_momentum import PYTHON_HELP
 from benchmarks.speed.result import HEADING
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 # Each is a module here whose `measure` takes the options and yields results.
 SECTIONS = "frame", "delay", "viewers", "start", "step"
-
-
-def reason_to_skip(section: str, options: argparse.Namespace) -> str | None:
-    if section == "frame" and not options.video.is_file():
-        return "it needs --video, with one person in view"
-    if section == "step" and not (options.momentum and options.referee.is_dir()):
-        return "it needs --momentum, a Python with pymomentum-core and scipy, and the referee's folder"
-    return None
+USUAL_VIDEO = "video/demo/demo_dance.mp4"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.speed", description=__doc__.partition("\n")[0])
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"some of {', '.join(SECTIONS)}; else all")
-    parser.add_argument("--video", type=Path, default=SHARED / "video/demo/demo_dance.mp4")
-    parser.add_argument("--referee", type=Path, default=SHARED / "referee")
-    parser.add_argument("--momentum", metavar="PYTHON", help="a Python 3.12 with pymomentum-core and scipy")
+    parser.add_argument("--video", type=Path, help=f"a video of one person, by default {USUAL_VIDEO}")
+    parser.add_argument("--momentum", metavar="PYTHON", help=PYTHON_HELP)
+    add_data_option(parser)
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"{', '.join(unknown)}: the sections are {', '.join(SECTIONS)}")
+    if options.video and not options.video.is_file():
+        parser.error(f"there is no file {options.video}")
+    sections = options.sections or SECTIONS
+    if not options.video and {"frame", "start"} & set(sections):
+        options.video = Data(options.data).file(USUAL_VIDEO)
     print(HEADING)
     is_missed = False
-    for section in options.sections or SECTIONS:
-        if reason := reason_to_skip(section, options):
-            print(f"{section} is skipped: {reason}.")
+    for section in sections:
+        if section == "step" and not options.momentum:
+            print(f"step is skipped: it needs --momentum, {PYTHON_HELP}.")
             continue
         for result in importlib.import_module(f"benchmarks.speed.{section}").measure(options):
             print(result, flush=True)

@@ -48,6 +48,5 @@ def median_of(runs: int, what: str, timed: Callable[[], float], at_most_s: float
 
 def measure(options: Namespace) -> Iterator[Result]:
     yield median_of(5, "Start to the first pose of the demo, s", partial(first_pose_s, "demo"), 3)
-    if options.video.is_file():
-        yield median_of(3, "The same of a video, s", partial(first_pose_s, "live", options.video), None)
+    yield median_of(3, "The same of a video, s", partial(first_pose_s, "live", options.video), None)
     yield median_of(9, "--help, s", help_s, 0.3)

@@ -1,6 +1,6 @@
 """Time and peak memory of the whole-take solver on 6 and on 60 minutes of simulated Kinect input.
 
-python -m benchmarks.long_takes
+python -m benchmarks.speed.long_takes
 """
 
 import itertools

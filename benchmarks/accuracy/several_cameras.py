@@ -1,30 +1,23 @@
-"""Accuracy of several cameras, and of one camera's 2D points alone. Needs ../shared.
+"""Accuracy of several cameras, and of one camera's 2D points alone."""
 
-python benchmarks/several_cameras.py
-"""
-
-import sys
+import argparse
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[1]
-SHARED = ROOT.parent / "shared"
-sys.path[:0] = [str(SHARED / "referee"), str(ROOT)]
-
-from motion import Motion, read_cmu  # noqa: E402
-from score import score  # noqa: E402
-
-import hanim_live  # noqa: E402
-from capture.calibration.files import read_cameras  # noqa: E402
-from capture.files.markers import trc_file  # noqa: E402
-from capture.multiview.fusion import Fusion, fused, synchronised  # noqa: E402
-from capture.multiview.view import View  # noqa: E402
-from humanoid import rotations  # noqa: E402
-from humanoid.layouts import OPENPOSE  # noqa: E402
-from retarget.offline import solve_performance  # noqa: E402
-from tests.camera_rigs import TO_ROOM, filmed, ring  # noqa: E402
+import hanim_live
+from benchmarks.accuracy.cmu import FOLDER, read_cmu
+from benchmarks.accuracy.data import Data, add_data_option
+from benchmarks.accuracy.score import score
+from benchmarks.accuracy.trajectories import Trajectories
+from capture.calibration.files import read_cameras
+from capture.files.markers import trc_file
+from capture.multiview.fusion import Fusion, fused, synchronised
+from capture.multiview.view import View
+from humanoid import rotations
+from humanoid.layouts import OPENPOSE
+from retarget.offline import solve_performance
+from tests.camera_rigs import TO_ROOM, filmed, ring
 
 JOINTS = {"Hip": "hip", "Knee": "knee", "Ankle": "talocrural", "Shoulder": "shoulder", "Elbow": "elbow"}
 JOINTS["Wrist"] = "radiocarpal"
@@ -70,28 +63,30 @@ def cmu_points_m(truth):
 
 
 def from_one_camera(truth, camera):
-    motion = solve_performance(filmed(camera, truth.times, cmu_points_m(truth))).motion
+    motion = solve_performance(filmed(camera, truth.times_s, cmu_points_m(truth))).motion
     places_m = motion.skeleton.place(motion.translations_m, motion.rotations)[0].swapaxes(0, 1)
-    return score(truth, Motion(motion.times_s, dict(zip(motion.skeleton.names, places_m, strict=True))))["joint_mm"]
+    result = Trajectories(motion.times_s, dict(zip(motion.skeleton.names, places_m, strict=True)))
+    return score(truth, result)["joint_mm"]
 
 
-def cmu():
-    print("CMU with 3 px of noise, mm      four cameras, in the room    one camera, as the referee scores")
-    for path in sorted((SHARED / "mocap/cmu").glob("*.bvh")):
+def cmu(data):
+    print("CMU with 3 px of noise, mm      four cameras, in the room    one camera, after the usual fit")
+    for path in data.files(FOLDER):
         truth, cameras = read_cmu(path), ring(4)
         points_m = cmu_points_m(truth)
-        seen = [filmed(camera, truth.times, points_m, seed=seed) for seed, camera in enumerate(cameras)]
+        seen = [filmed(camera, truth.times_s, points_m, seed=seed) for seed, camera in enumerate(cameras)]
         wanted_m = points_m[:, [OPENPOSE.points.index(name) for name in SCORED]] @ TO_ROOM
         alone_mm = np.mean([from_one_camera(truth, camera) for camera in cameras])
         print(f"{path.stem:32}{mean_mm(solve(cameras, seen)[1] - wanted_m):8.1f}{alone_mm:29.1f}")
 
 
-def balance():
-    folder = SHARED / "video/multiview/balance_4cam"
-    seen = [list(hanim_live.observe(video, hands=False, face=False)) for video in sorted(folder.glob("*.mp4"))]
+def balance(data):
+    folder = "video/multiview/balance_4cam"
+    seen = [list(hanim_live.observe(video, hands=False, face=False)) for video in data.files(folder, ".mp4")]
     sizes_px = [(own[0].camera.width_px, own[0].camera.height_px) for own in seen]
-    cameras = [c.for_picture(*px) for c, px in zip(read_cameras(folder / "Calib_qualisys.toml"), sizes_px, strict=True)]
-    with (folder / "markerless_filtered.trc").open("rb") as file:
+    calibrated = read_cameras(data.file(f"{folder}/Calib_qualisys.toml"))
+    cameras = [camera.for_picture(*px) for camera, px in zip(calibrated, sizes_px, strict=True)]
+    with data.file(f"{folder}/markerless_filtered.trc").open("rb") as file:
         theirs = trc_file.read(file)
     # Pose2Sim writes the room's Y, Z, X.
     theirs_m = theirs.points[:, [theirs.labels.index(side + joint) for side in "LR" for joint in JOINTS]] @ TO_ROOM
@@ -111,6 +106,13 @@ def balance():
         print(f"With {camera.name} five frames late the joints move {moved}")
 
 
+def main():
+    parser = argparse.ArgumentParser("python -m benchmarks.accuracy.several_cameras", description=__doc__)
+    add_data_option(parser)
+    data = Data(parser.parse_args().data)
+    cmu(data)
+    balance(data)
+
+
 if __name__ == "__main__":
-    cmu()
-    balance()
+    main()

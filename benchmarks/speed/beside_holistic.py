@@ -1,8 +1,8 @@
 """Times body, hands and face beside MediaPipe's stock holistic landmarker, on the same pictures in turn.
 
-    python -m benchmarks.beside_holistic VIDEO... --models DIR
+    python -m benchmarks.speed.beside_holistic [VIDEO...] [--models DIR] [--data DIR]
 
-The stock landmarker gets the same networks, unpruned as it requires. They come from npm and from DIR's face model.
+The stock landmarker gets the same networks, unpruned as it requires. They come from npm and from our face model.
 Exits 1 if our time a frame is over 0.7 of its time.
 """
 
@@ -18,6 +18,7 @@ import cv2
 import mediapipe
 import numpy as np
 
+from benchmarks.accuracy.data import Data, add_data_option
 from capture.trackers.face_model import face_model
 from capture.trackers.person_tracker import PersonTracker
 from capture.tracking import Tracking
@@ -30,7 +31,7 @@ TARGET = 0.7
 MAX_FRAMES = 120
 
 
-def stock_bundle(models: Path) -> bytes:
+def stock_bundle(models: Path | None) -> bytes:
     files = download(HOLISTIC)
     files |= packed_assets(files)
     with zipfile.ZipFile(io.BytesIO(face_model(models).result())) as face:
@@ -42,7 +43,7 @@ def stock_bundle(models: Path) -> bytes:
     return aligned_zip(networks)
 
 
-def race(path: Path, bundle: bytes, models: Path) -> np.ndarray:
+def race(path: Path, bundle: bytes, models: Path | None) -> np.ndarray:
     """(frames, 2, 4): for ours and for the stock one, wall ms, processor ms, hands found and faces found."""
     vision = mediapipe.tasks.vision
     options = vision.HolisticLandmarkerOptions(
@@ -85,12 +86,13 @@ def show(name: str, frames: np.ndarray) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("videos", nargs="+", type=Path)
-    parser.add_argument("--models", required=True, type=Path)
+    parser.add_argument("videos", nargs="*", type=Path, help="by default six clips of sign language")
+    parser.add_argument("--models", type=Path, metavar="DIR", help="a folder that holds the face model")
+    add_data_option(parser)
     arguments = parser.parse_args()
     bundle, races = stock_bundle(arguments.models), []
     print(f"{'ours / stock':20}frames{'ms':>17}{'processor ms':>17}{'hands':>17}{'faces':>17}  ratio")
-    for video in arguments.videos:
+    for video in arguments.videos or Data(arguments.data).files("video/hands"):
         races.append(race(video, bundle, arguments.models))
         show(video.name, races[-1])
     frames = np.concatenate(races)

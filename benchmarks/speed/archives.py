@@ -1,6 +1,6 @@
 """How much sooner an archive of skeleton files converts with two jobs than with one, and whether memory stays flat.
 
-python -m benchmarks.archives [FILES]
+python -m benchmarks.speed.archives [FILES]
 
 Each run is the whole command, start-up included, after one that compiles the solver. It needs two idle cores.
 """

@@ -1,7 +1,7 @@
 """Times reading a large BVH, beside whichever of the other Python readers are installed.
 
     pip install pybvh bvhio bvhtools bvh
-    python benchmarks/read_bvh.py FILE.bvh [--frames N]
+    python -m benchmarks.speed.read_bvh [FILE.bvh] [--frames N] [--data DIR]
 
 The file's frames are repeated up to N. Readers take turns, and each one's least processor time counts.
 """
@@ -14,9 +14,11 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks.accuracy.data import Data, add_data_option
 from formats.bvh.reading import parse_bvh, read_bvh
 from formats.motions.reading import read_motion
 
+USUAL_FILE = "mocap/cmu/01_01.bvh"
 ROUNDS = 5
 SLOW_S = 3.0  # A reader that takes longer runs once.
 
@@ -40,10 +42,12 @@ def rivals():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
+    parser.add_argument("file", type=Path, nargs="?", help=f"by default {USUAL_FILE}")
+    add_data_option(parser)
     parser.add_argument("--frames", type=int, default=20_000)
     arguments = parser.parse_args()
-    header, rate, rows = re.split(r"(Frame Time.*\n)", arguments.file.read_text())
+    source = arguments.file or Data(arguments.data).file(USUAL_FILE)
+    header, rate, rows = re.split(r"(Frame Time.*\n)", source.read_text())
     header = re.sub(r"Frames:\s*\d+", f"Frames: {arguments.frames}", header)
     readers = {
         "hanim-live: numbers": lambda path: parse_bvh(path.read_text("utf-8-sig")),

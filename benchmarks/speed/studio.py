@@ -1,6 +1,6 @@
 """How soon the studio shows a ten-minute take, and what scrubbing and posing it cost, in Chromium at 1366 by 768.
 
-    python -m benchmarks.studio
+    python -m benchmarks.speed.studio
 
 Opening is timed from the click on the take until its own figure has been drawn. The targets are 2 s for that, and
 8 ms of script for each step of a scrub, which leaves half of a 60 Hz frame for drawing.

@@ -1,6 +1,6 @@
 """Eight hours of frames through the pipeline, the server and the recorder, with a viewer, as fast as they will go.
 
-    python -m benchmarks.soak [HOURS]
+    python -m benchmarks.speed.soak [HOURS]
 
 Each hour ends at a sensor's pace, where memory and delay are read. The take, of 300 MB an hour, is then exported.
 Exits 1 if memory or delay has grown since the first hour, or a frame is missing from the take or the export.

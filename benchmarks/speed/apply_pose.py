@@ -1,6 +1,6 @@
 """The script time that it takes to apply a pose to the skinned LOA 4 figure, in Chromium. The target is under 4 ms.
 
-    python benchmarks/apply_pose.py
+    python -m benchmarks.speed.apply_pose
 
 Each frame turns all 146 joints, changes four expression weights, and skins points and normals. X3DOM's own drawing,
 which copies the result to the graphics card, is timed apart.
