@@ -20,6 +20,7 @@ JOINTS = [
 ]  # fmt: skip
 LIMBS = [[5, 6, 7, 21, 22], [9, 10, 11, 23, 24], [13, 14, 15], [17, 18, 19]]
 INFERRED, TRACKED = 1, 2
+RATE_HZ = 30
 
 TO_SENSOR = (-1, 1, -1)
 STAGE_M = (0, -1, 3)  # The sensor is level, 1 m above the floor and 3 m from the middle of the take.

@@ -13,7 +13,7 @@ import numpy as np
 import hanim_live
 from benchmarks.accuracy import cmu
 from benchmarks.accuracy.data import Data, add_data_option
-from benchmarks.accuracy.kinect import sense
+from benchmarks.accuracy.kinect import RATE_HZ, sense
 from benchmarks.accuracy.score import Errors, mean_of, score
 from benchmarks.accuracy.solving import solved
 from benchmarks.accuracy.trajectories import Trajectories
@@ -26,7 +26,8 @@ PYTHON_HELP = "a Python 3.12 or later with pymomentum-core and scipy"
 def ours(truth: Trajectories, noisy: bool) -> Errors:
     with TemporaryDirectory() as folder:
         path = sense(truth, noisy=noisy).write(Path(folder, "take.skeleton"))
-        errors, observations = score(truth, solved(path, causal=True)), list(hanim_live.observe(path))
+        errors = score(truth, solved(path, causal=True, input_fps=RATE_HZ))
+        observations = list(hanim_live.observe(path, input_fps=RATE_HZ))
     step, durations_s = hanim_live.Retargeter().step, []
     for observation in observations:
         began_s = time.perf_counter()

@@ -50,7 +50,7 @@ HINGE_SIGNS = {"LeftLeg": 1, "RightLeg": 1, "LeftForeArm": -1, "RightForeArm": 1
 MOST_BEND_RAD, FIRST_BEND_RAD = 2.8, 0.4
 PARAMETERS_PER_JOINT = 7  # Momentum's three shifts, three turns and a scale.
 MARKERS = [(point, NAMES.index(name)) for point, name in enumerate(kinect.JOINTS) if name in JOINTS]
-RATE_HZ, GUESS_WEIGHT, FIRST_FRAME_SOLVES = 30, 0.2, 30
+GUESS_WEIGHT, FIRST_FRAME_SOLVES = 0.2, 30
 # Momentum's best in a small sweep over these takes, so they favour it.
 ITERATIONS, REST_WEIGHT, DAMPING, MIN_CUTOFF_HZ, BETA = 3, 2e-4, 3e-3, 0.5, 4.0
 
@@ -88,12 +88,12 @@ def build(truth: Trajectories) -> tuple[geometry.Character, Floats]:
 
 def one_euro(points_m: Floats) -> Floats:
     def gain(cutoff_hz: Floats | float) -> Floats | float:
-        return 1 / (1 + RATE_HZ / (2 * np.pi * cutoff_hz))
+        return 1 / (1 + kinect.RATE_HZ / (2 * np.pi * cutoff_hz))
 
     smooth_m, velocity_m_s = points_m.copy(), np.zeros_like(points_m[0])
     for frame in range(1, len(points_m)):
         step_m = points_m[frame] - smooth_m[frame - 1]
-        velocity_m_s += gain(1.0) * (step_m * RATE_HZ - velocity_m_s)
+        velocity_m_s += gain(1.0) * (step_m * kinect.RATE_HZ - velocity_m_s)
         cutoff_hz = MIN_CUTOFF_HZ + BETA * np.linalg.norm(velocity_m_s, axis=-1, keepdims=True)
         smooth_m[frame] = smooth_m[frame - 1] + gain(cutoff_hz) * step_m
     return smooth_m
