@@ -1,7 +1,8 @@
 """Runs hanim-live or its checks from a fresh clone, installing what they need into `.venv` first.
 
 python run.py demo           any hanim-live command and its arguments
-python run.py test           lint, types, import rules and tests
+python run.py test           lint, types, import rules and the quick tests
+python run.py test --slow    the same with the slow tests too
 python run.py test -k bvh    only pytest, with these arguments
 """
 
@@ -18,11 +19,13 @@ VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(SCRIPTS / "python")
 OLDEST_PYTHON = (3, 11)
+MOST_WORKERS = 4  # Each may have a browser, a server and a tracker open at once.
 BUILD_SOURCES = "pyproject.toml", "tools/*.py", "stream/web/client/*.js"
 BUILD_RESULTS = "capture/models", "stream/web/vendor", "stream/built/hanim-live.js"
 
 # Debian's packages for the tests, and the program of each that may already be here by other means.
 TEST_PROGRAMS = {"blender": "blender", "ffmpeg": "ffmpeg", "libxml2-utils": "xmllint"}
+DEBIAN_BROWSERS = "chromium", "chromium-headless-shell"  # The tests run faster in the second.
 # The libraries that MediaPipe and OpenCV load, by package.
 VIDEO_LIBRARIES = {
     "libegl1": "libEGL.so.1",
@@ -59,7 +62,10 @@ def test(pytest_arguments: list[str]) -> int:
         ["lint-imports"],
         ["npm", "run", "--silent", "check"],
     ]
-    commands = [*([] if pytest_arguments else checks), ["pytest", *pytest_arguments]]
+    if pytest_arguments in ([], ["--slow"]):
+        commands = [*checks, ["pytest", "--numprocesses=logical", f"--maxprocesses={MOST_WORKERS}", *pytest_arguments]]
+    else:
+        commands = [["pytest", *pytest_arguments]]
     failed = [" ".join(command) for command in commands if not succeeds(command)]
     if failed:
         print("Failed: " + "; ".join(failed), file=sys.stderr)
@@ -88,8 +94,9 @@ def install_system_packages() -> None:
         if not Path("/usr/lib/python3/dist-packages/numpy").is_dir():
             missing.append("python3-numpy")  # For Blender's glTF importer.
         # Ubuntu's Chromium is a snap, which cannot read the tests' temporary files.
-        if needs_browser and "ID=debian" in Path("/etc/os-release").read_text().split():
-            missing, needs_browser = [*missing, "chromium"], False
+        if "ID=debian" in Path("/etc/os-release").read_text().split() and not os.environ.get("CHROMIUM"):
+            missing += [package for package in DEBIAN_BROWSERS if not shutil.which(package)]
+            needs_browser = False
         if missing:
             as_root = [] if hasattr(os, "geteuid") and os.geteuid() == 0 else ["sudo"]
             apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "Acquire::Retries=3"]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import time
@@ -40,7 +41,7 @@ def momentum(python: str, takes: list[Path]) -> dict[str, Errors]:
     """By kind of input."""
     if not (program := shutil.which(python)):
         raise SystemExit(f"There is no program {python}. Name {PYTHON_HELP}.")
-    command = [Path(program).absolute(), "-m", "benchmarks.speed.momentum_peer", *map(Path.absolute, takes)]
+    command = [os.path.abspath(program), "-m", "benchmarks.speed.momentum_peer", *map(os.path.abspath, takes)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2]

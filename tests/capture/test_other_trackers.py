@@ -148,7 +148,7 @@ def test_keypoints_in_one_file_are_image_points(seen, form):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (gzip.compress(b"Frame"), "is compressed. Unpack"),
+        (gzip.compress(b"Frame", mtime=0), "is compressed. Unpack"),
         (",".join(f"{name}_{axis}" for name in NAMES for axis in "xyz"), "a header and no rows"),
         ('{"scores": [1, 2]}', "is JSON, but not"),
         ("1,2,3\n".encode("utf-16"), "UTF-16. Save it as UTF-8"),

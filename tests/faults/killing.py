@@ -91,7 +91,7 @@ def editing(folder, after_s, original):
 def exporting(folder, after_s, take, whole):
     out = folder / whole.name
     out.write_bytes(b"yesterday's")
-    done = killed((take.export(out) for _ in count()), after_s, folder)
+    done = killed((take.export(out, overwrite=True) for _ in count()), after_s, folder)
     assert list(folder.glob("[!.]*")) == [out]
     assert out.read_bytes() == whole.read_bytes() or (not done and out.read_bytes() == b"yesterday's")
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from websockets.sync.client import connect
 
-from formats.take import read_observations
+from formats.take import is_interrupted, read_observations
 from hanim_live import Take
 from hanim_live.export import FORMATS
 from hanim_live.live.recorder import Recorder
@@ -37,7 +37,9 @@ def test_a_full_disk_stops_the_recording_with_a_message_and_the_stream_goes_on(s
     assert report["recording"] is None and "Recording stopped" in report["problem"]
     times_s = [seen.time_s for seen in read_observations(take)]
     assert times_s[-1] > reached_s - 1 and np.allclose(np.diff(times_s), 1 / 30, atol=0.002)
-    assert report["takes"] == [{"name": "walk", "duration_s": round(times_s[-1] - times_s[0], 2)}]
+    duration_s = round(times_s[-1] - times_s[0], 2)
+    # There may have been no room left to mark it as finished.
+    assert report["takes"] == [{"name": "walk", "duration_s": duration_s, "is_interrupted": is_interrupted(take)}]
 
     watch_until(process, watch_until(process, 0) + 1)
     process.terminate()

@@ -8,6 +8,7 @@ import pytest
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork, to start a hundred warm processes quickly")
+@pytest.mark.slow
 def test_a_hundred_kills_lose_under_a_second_and_leave_no_half_written_file(tmp_path):
     command = [sys.executable, "-m", "tests.faults.killing", tmp_path]
     run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=300)

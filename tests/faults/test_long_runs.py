@@ -1,8 +1,10 @@
-"""`python -m benchmarks.soak` is the same for eight hours, with the delay too."""
+"""`python -m benchmarks.speed.soak` is the same for eight hours, with the delay too."""
 
 import gc
 import tracemalloc
 from itertools import islice
+
+import pytest
 
 from formats.take import read_poses
 from tests.audience import audience
@@ -11,6 +13,7 @@ from tests.stages import as_fast_as_saved, dance, live_stage, wait_for_disk
 STRETCH_FRAMES, STRETCHES = 1200, 4
 
 
+@pytest.mark.slow
 def test_memory_stays_flat_while_frames_are_solved_sent_and_recorded(tmp_path):
     total, held_bytes = STRETCH_FRAMES * STRETCHES, []
 

@@ -13,7 +13,7 @@ import hanim_live
 from formats.take import read_observations
 from hanim_live.sources.opening import open_live
 from hanim_live.sources.options import SourceOptions
-from tests.stages import live_stage
+from tests.stages import dance, live_stage
 from tests.webcams import jpegs_in, streaming
 
 pytest.importorskip("mediapipe")
@@ -23,6 +23,7 @@ import cv2
 from capture.video import camera_feed
 
 PATIENCE_S = 90
+DANCER = next(dance(1)).observation
 
 
 def until(condition, things):
@@ -77,6 +78,14 @@ def camera(monkeypatch):
     state.freed.set()
 
 
+def with_somebody(frame):
+    """The stand-in's pictures are blank, and a take with nobody in it is not kept."""
+    if frame:
+        frame.observation.points[:] = DANCER.points
+        frame.observation.pixels[:] *= frame.observation.camera.width_px / DANCER.camera.width_px
+    return frame
+
+
 @pytest.mark.parametrize("fault", ["drops", "blocks", "raises", "gives nothing"])
 def test_a_local_camera_is_opened_again_and_the_take_goes_on_at_its_new_size(camera, fault, tmp_path):
     def frames():
@@ -86,7 +95,7 @@ def test_a_local_camera_is_opened_again_and_the_take_goes_on_at_its_new_size(cam
 
     with live_stage(tmp_path) as stage, open_live(0, SourceOptions(hands=False, face=False)) as source:
         stage.recorder.start()
-        stage.play(frames())
+        stage.play(map(with_somebody, frames()))
     (take,) = stage.recorder.saved
     first, *_, last = read_observations(take)
     assert (first.camera.width_px, last.camera.width_px) == (160, 200)
@@ -109,6 +118,7 @@ def test_a_camera_that_is_stuck_from_the_start_is_refused(camera):
         camera_feed.CameraFeed(0)
 
 
+@pytest.mark.slow
 def test_one_take_spans_a_streams_drop_stall_and_changes_of_size_and_converts(shared, tmp_path, monkeypatch):
     monkeypatch.setattr(camera_feed, "STREAM_TIMEOUT_MS", 2000)
     large, small = (jpegs_in(shared / "video/demo/demo_dance.mp4", scale)[:60] for scale in (0.5, 0.25))

@@ -31,7 +31,7 @@ def test_an_independent_reader_puts_joints_within_a_millimetre(tmp_path, read_bv
     found = read_bvh(tmp_path / "a.bvh")
     positions_m = np.stack([found.positions[name] for name in motion.skeleton.names], axis=1) / 100
     assert np.linalg.norm(positions_m - motion.joint_positions_m(), axis=-1).max() < 0.001
-    np.testing.assert_allclose(found.times, motion.times_s - 3, atol=1e-6)
+    np.testing.assert_allclose(found.times_s, motion.times_s - 3, atol=1e-6)
 
 
 @pytest.mark.parametrize(("axis", "column"), [((0, 0, 1), 3), ((1, 0, 0), 4), ((0, 1, 0), 5)])

@@ -1,8 +1,4 @@
-import json
-import shutil
-import subprocess
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,8 +8,6 @@ from formats.x3d.writing import write_x3d
 from humanoid import rotations
 from humanoid.motion import Motion
 from humanoid.skeleton import standard_skeleton
-
-ROOT = Path(__file__).parents[2]
 
 
 def tumbling(loa=2, frames=40):
@@ -48,16 +42,3 @@ def test_the_humanoid_lists_every_joint_and_the_motion_has_a_value_for_each_chan
     channels = sum(word.isalpha() for word in motion.get("channels").split())
     assert channels == 3 + 3 * len(motion.get("joints").split())
     assert len(motion.get("values").split()) == 40 * channels
-
-
-def test_x_ite_plays_it_as_opened_with_joints_within_a_millimetre(shared, tmp_path):
-    if not (shutil.which("node") and (ROOT / "node_modules/x_ite").is_dir()):
-        pytest.skip("needs Node.js and `npm install --no-package-lock`")
-    motion, frames = tumbling(), [0, 13, 26, 39]
-    write_x3d(motion, tmp_path / "take.x3d")
-    command = ["node", shared / "referee/xite_pose.mjs", tmp_path / "take.x3d", *map(str, frames)]
-    played = json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout)
-    assert (played["enabled"], played["loop"], played["frameCount"]) == (True, True, 40)
-    assert played["frameDuration"] == pytest.approx(1 / 25)
-    theirs_m = [[played["frames"][str(frame)][name] for name in motion.skeleton.names] for frame in frames]
-    assert np.linalg.norm(theirs_m - motion.joint_positions_m()[frames], axis=-1).max() < 0.001

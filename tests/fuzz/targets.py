@@ -184,7 +184,7 @@ def ledger(folder):
             assert (out / name).resolve().is_relative_to(out.resolve()), "the name leaves the folder"
             if entry := outputs.finished(name, source, "print"):
                 assert isinstance(entry.notes, str)
-            elif not outputs.in_the_way(name, 1):
+            else:
                 outputs.begin(name, source, 1)
                 outputs.end(name, "print", [_saved(out / "a.bvh", "motion")], "A note.")
 

@@ -109,6 +109,7 @@ def test_the_printed_board_has_its_stated_size(tmp_path):
     assert pdist(corners).min() * meters_a_pixel == pytest.approx(0.06, rel=0.005)
 
 
+@pytest.mark.slow
 def test_two_real_webcams_stand_as_far_apart_as_caliscope_found(shared, tmp_path):
     folder = shared / "video/multiview/desk_charuco_2cam"
     calibrate(folder / "cam_?.mp4", "-o", tmp_path / "out.toml", "--board", folder / "charuco.toml")

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from contextlib import ExitStack
 from itertools import islice
 
@@ -12,6 +10,7 @@ from capture.multiview.pairing import paired
 from capture.sources import CameraSet
 from capture.tracking import Tracking
 from tests.camera_rigs import filmed, keypoints_m, ring, write_openpose
+from tests.commands import finished
 from tests.retarget.performances import places_m, waving
 from tests.webcams import jpegs_in, streaming
 
@@ -44,14 +43,14 @@ def test_a_folder_of_views_becomes_one_motion_of_the_true_size(calibration, tmp_
     (tmp_path / "pose").mkdir()
     for camera in ring(3):
         write_openpose(tmp_path / "pose" / f"{camera.name}_json", filmed(camera, truth.times_s, keypoints_m(truth), 1))
-    command = [sys.executable, "-m", "hanim_live", "convert", "pose", "--cameras", "cameras.toml", "-o", "out.take"]
-    subprocess.run(command, cwd=tmp_path, check=True, timeout=600)
+    assert finished("convert", "pose", "--cameras", "cameras.toml", "-o", "out.take", folder=tmp_path).returncode == 0
     joints = "l_radiocarpal", "r_radiocarpal", "l_knee", "r_talocrural"
     motion = hanim_live.Take(tmp_path / "out.take").motion()
     solved_m, true_m = (places_m(each, *joints) - places_m(each, "l_hip") for each in (motion, truth))
     assert np.linalg.norm(solved_m - true_m, axis=-1).mean() < 0.02
 
 
+@pytest.mark.slow
 def test_four_real_streams_give_one_body(shared):
     pytest.importorskip("mediapipe")
     folder = shared / "video/multiview/balance_4cam"

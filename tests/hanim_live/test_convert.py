@@ -6,14 +6,20 @@ import sys
 import numpy as np
 import pytest
 
+from tests.commands import finished
 from tests.sensor_files import empty_room, ntu_text, person, v2_csv_text
 
 needs_video = pytest.mark.skipif(not importlib.util.find_spec("mediapipe"), reason="needs MediaPipe")
+OWN_PROCESS = "pass"  # For what happens on import, and for lines that FFmpeg or MediaPipe might print.
 
 
 @pytest.fixture
 def run(tmp_path):
-    def run(*arguments, before=""):
+    """With `before`, the command gets a process of its own, in which that code runs first."""
+
+    def run(*arguments, before=None):
+        if before is None:
+            return finished(*arguments, folder=tmp_path)
         command = [sys.executable, "-c", f"{before}\nfrom hanim_live.cli import main\nmain()", *map(str, arguments)]
         environment = {**os.environ, "HANIM_LIVE_DEBUG": ""}
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600)
@@ -25,7 +31,7 @@ def run(tmp_path):
 def refusal(run, tmp_path):
     """The one line with which a command fails, having written nothing."""
 
-    def refusal(*arguments, before=""):
+    def refusal(*arguments, before=None):
         files = {path: path.read_bytes() for path in tmp_path.iterdir()}
         done = run(*arguments, before=before)
         assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1), done.stderr
@@ -73,7 +79,8 @@ def test_a_take_made_from_a_file_converts_in_turn(run, tmp_path):
 def test_bad_input_gets_one_line(refusal, tmp_path, content, out, complaint):
     if content is not None:
         (tmp_path / "in.txt").write_bytes(content)
-    assert complaint in refusal("convert", "in.txt", "-o", out)
+    before = OWN_PROCESS if complaint == "is not a video" else None
+    assert complaint in refusal("convert", "in.txt", "-o", out, before=before)
 
 
 def test_converting_never_overwrites_a_take(refusal, tmp_path):
@@ -84,12 +91,14 @@ def test_converting_never_overwrites_a_take(refusal, tmp_path):
 
 @needs_video
 def test_a_video_with_nobody_in_it_gets_one_line(refusal, tmp_path):
-    assert "Nobody was found" in refusal("convert", empty_room(tmp_path / "room.mp4"), "-o", "out.bvh")
+    assert "Nobody was found" in refusal(
+        "convert", empty_room(tmp_path / "room.mp4"), "-o", "out.bvh", before=OWN_PROCESS
+    )
 
 
 @needs_video
 def test_a_missing_camera_gets_one_line(refusal):
-    assert "Camera 63 gives no picture" in refusal("live", "63", "--no-browser", "--port", "0")
+    assert "Camera 63 gives no picture" in refusal("live", "63", "--no-browser", "--port", "0", before=OWN_PROCESS)
 
 
 WITHOUT_LIBGLES = """
@@ -120,7 +129,7 @@ def test_without_the_video_packages_skeletons_convert_and_a_video_says_why_not(r
 
 def test_a_users_own_capture_module_gets_one_line(refusal, tmp_path):
     (tmp_path / "capture.py").write_text("raise RuntimeError('ran')")
-    assert "capture.py hides" in refusal("--help")
+    assert "capture.py hides" in refusal("--help", before=OWN_PROCESS)
 
 
 def test_help_loads_no_heavy_library(run):

@@ -27,6 +27,7 @@ def test_each_person_gets_a_file_in_one_space_directly_and_through_a_take(tmp_pa
 
 
 @pytest.mark.parametrize("people", [1, 2])
+@pytest.mark.slow
 def test_in_a_video_a_stranger_does_not_take_the_place_of_a_hidden_performer(shared, tmp_path, people):
     scene = """[0]fps=8,crop=640:720:0:0,pad=1100:720:0:0:gray,
         drawbox=300:60:340:640:gray:fill:enable='between(n,6,13)'[a];

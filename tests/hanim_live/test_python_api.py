@@ -10,6 +10,7 @@ import pytest
 import hanim_live
 from formats.x3d.mannequin import figure_x3d
 from humanoid.skeleton import standard_skeleton
+from tests import commands
 from tests.sensor_files import ntu_text, person, v2_csv_text
 
 ROOT = Path(__file__).parents[2]
@@ -73,7 +74,7 @@ def test_python_gives_what_convert_does(tmp_path, monkeypatch, avatar):
     Path("in.csv").write_text(v2_csv_text(np.arange(40) / 30))
     Path("small.x3d").write_bytes(figure_x3d(standard_skeleton(1, 1.2)))
     options = ["--avatar", avatar] if avatar else []
-    run("-m", "hanim_live", "convert", "in.csv", "-o", "command.bvh", "--units", "m", *options, folder=tmp_path)
+    commands.run("convert", "in.csv", "-o", "command.bvh", "--units", "m", *options)
     hanim_live.write_motion(hanim_live.solve(hanim_live.observe("in.csv")), "script.bvh", units="m", avatar=avatar)
     assert Path("script.bvh").read_text() == Path("command.bvh").read_text()
     assert len(hanim_live.read_motion("script.bvh")) == 40

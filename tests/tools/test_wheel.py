@@ -19,6 +19,7 @@ print(sum(observation.has_person for observation in observe(DEMO_TAKE)))
 """
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_all_that_the_product_needs_outside_the_checkout(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:

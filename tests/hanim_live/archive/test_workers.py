@@ -59,6 +59,7 @@ def test_a_killed_run_loses_only_the_file_in_hand(make, written, statuses):
     assert written().keys() == {"a.bvh", "b.bvh", "c.bvh"}
 
 
+@pytest.mark.slow
 def test_one_file_a_folder_and_a_cluster_write_the_same_bytes(make, written, cluster):
     for frames in (20, 30):
         make(f"lab/{frames}.csv", text=v2_csv_text(np.arange(frames) / 30))
@@ -73,6 +74,7 @@ def test_one_file_a_folder_and_a_cluster_write_the_same_bytes(make, written, clu
     assert written("here")["20.bvh"] == Path("alone.bvh").read_bytes().decode()
 
 
+@pytest.mark.slow
 def test_a_cluster_survives_a_killed_worker(make, written, cluster):
     make("lab/a.mp4", "lab/c.mp4")
     make("lab/b.mp4", text="stall")

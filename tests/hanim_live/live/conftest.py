@@ -48,9 +48,11 @@ def start_for_module(tmp_path_factory):
         yield started
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
-    system = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    """It does not last the session, because `asyncio.run` fails in a thread where Playwright is open."""
+    # The headless shell opens a page in a fraction of the time, as it builds no window around it.
+    system = os.environ.get("CHROMIUM") or shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=system, args=["--enable-unsafe-swiftshader"])
 

@@ -4,8 +4,6 @@ import io
 import os
 import re
 import shutil
-import subprocess
-import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -22,6 +20,7 @@ from formats.x3d.mannequin import figure_x3d
 from formats.x3d.writing import write_x3d
 from humanoid.behaviours import behaviour
 from humanoid.skeleton import standard_skeleton
+from tests.commands import finished
 from tests.sensor_files import facing_pair, ntu_text
 
 ROOT = Path(__file__).parents[3]
@@ -77,7 +76,7 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     shutil.copy(ROOT / "stream/web/vendor/x3dom.js", folder)
     (folder / "figure.x3d").write_bytes(figure_x3d(standard_skeleton(1)))
-    subprocess.run([sys.executable, "-m", "hanim_live", "script"], cwd=folder, check=True)
+    assert finished("script", folder=folder).returncode == 0
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Site, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         server.folder, server.origin = folder, f"http://localhost:{server.server_port}"
@@ -168,6 +167,7 @@ def test_each_humanoid_follows_the_person_it_is_named_for(start, show, site, pag
     page.wait_for_function("place('Odd_l_wrist')[1] < 0.6 && Math.abs(place('Odd_r_wrist')[1] - 0.9) < 0.1")
 
 
+@pytest.mark.slow
 def test_the_example_page_is_live(server, site, page):
     example = (ROOT / "examples/scene.html").read_text(encoding="utf-8")
     (site.folder / "example.html").write_text(example.replace(USUAL_SERVER, server.url), encoding="utf-8")
@@ -291,6 +291,7 @@ def test_a_script_added_after_an_inline_has_loaded_drives_it(server, show, page,
     assert page.evaluate("before.isConnected")
 
 
+@pytest.mark.slow
 def test_the_terminal_names_the_cure_for_a_refused_page_once(start, show, site, page, waving):
     refusing, sockets = start("live", waving, "--loop"), []
     page.on("websocket", lambda socket: sockets.append(socket))
@@ -338,6 +339,7 @@ def test_the_ball_snippet_puts_a_ball_in_the_raised_hand(server, site, page):
     assert rows.mean() < 160 and columns.mean() > 340
 
 
+@pytest.mark.slow
 def test_the_snippet_that_plays_a_take_looks_as_in_x_ite(site, page):
     if not (x_ite := ROOT / "node_modules/x_ite/dist").is_dir():
         pytest.skip("needs `npm install --no-package-lock`")

@@ -1,13 +1,12 @@
 """Other people's figures on our page, in real Chromium."""
 
 import base64
-import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
 
 from hanim_live.avatars import uploaded_figure
+from tests.commands import refusal
 
 MARKUP = "<img src=x onerror=window.ran=1>"
 PIXEL = base64.b64decode(
@@ -61,6 +60,7 @@ def drop(page, files):
     )
 
 
+@pytest.mark.slow
 def test_figures_are_switched_while_live_and_their_names_stay_text(start, page, waving, tmp_path):
     (tmp_path / "child.x3d").write_bytes(child_figure())
     page.on("filechooser", lambda _: None)  # Playwright takes a moment to begin listening for these.
@@ -122,10 +122,7 @@ def test_the_skeleton_names_what_is_under_the_pointer(start, page, waving, tmp_p
 
 def test_a_faulty_avatar_stops_the_command_with_one_line(tmp_path):
     (tmp_path / "empty.x3d").write_text("<X3D><Scene/></X3D>")
-    command = [sys.executable, "-m", "hanim_live", "demo", "--no-browser", "--port", "0", "--avatar", "empty.x3d"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=90)
-    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
-    assert "empty.x3d" in done.stderr
+    assert "empty.x3d" in refusal("demo", "--no-browser", "--port", "0", "--avatar", "empty.x3d", folder=tmp_path)
 
 
 def test_of_several_dropped_files_the_figure_is_the_one_that_inlines_the_others():

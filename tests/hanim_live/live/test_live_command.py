@@ -10,6 +10,7 @@ import pytest
 from websockets.sync.client import connect
 
 from formats.take import read_observations, read_poses
+from tests import commands
 from tests.rigs import bvh_text
 
 PATIENCE_S = 90
@@ -24,10 +25,7 @@ def watch_until(process, time_s):
 
 
 def refusal(tmp_path, *arguments):
-    command = [sys.executable, "-m", "hanim_live", "live", *map(str, arguments), "--no-browser"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE_S)
-    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1), result.stderr
-    return result.stderr
+    return commands.refusal("live", *arguments, "--no-browser", folder=tmp_path)
 
 
 def test_a_kill_while_recording_loses_under_a_second_and_the_next_take_gets_another_name(start, waving, tmp_path):

@@ -129,11 +129,13 @@ def webcam(shared):
         yield camera
 
 
+@pytest.mark.slow
 def test_the_figure_dances_with_a_video(start, page, shared):
     pytest.importorskip("mediapipe")
     assert_figure_follows_the_picture(page, start("live", shared / "video/demo/demo_dance.mp4", "--loop"))
 
 
+@pytest.mark.slow
 def test_the_figure_dances_with_a_stream_and_the_page_tells_its_state(start, page, webcam):
     assert_figure_follows_the_picture(page, start("live", webcam.url))
     expect(page.locator("#source")).to_have_text("Stream from 127.0.0.1")
@@ -143,6 +145,7 @@ def test_the_figure_dances_with_a_stream_and_the_page_tells_its_state(start, pag
         expect(page.locator("#state")).to_have_text(shown)
 
 
+@pytest.mark.slow
 def test_the_figure_waves_with_a_real_kinect_file(start, page, shared):
     path = shared / "mocap/kinect/v2_wave.csv"
     table = np.loadtxt(path, delimiter=",", usecols=range(101))
@@ -182,6 +185,7 @@ def test_left_is_left_until_mirrored_and_the_page_outlives_a_restart(start, page
     assert page.locator("HAnimHumanoid").count() == 1
 
 
+@pytest.mark.slow
 def test_a_page_that_was_busy_skips_the_poses_that_it_missed(start, page, waving):
     page.add_init_script("""
       window.frameNumbers = [];
@@ -217,6 +221,7 @@ def test_keys_and_dragging_orbit_the_view(start, page, waving):
     expect(page.locator("#record")).to_be_disabled()
 
 
+@pytest.mark.slow
 def test_a_take_is_counted_down_recorded_and_downloaded_by_keyboard(start, page, waving, tmp_path):
     page.goto(start("live", waving, "--loop").url)
     expect(page.locator("#record")).to_be_enabled()

@@ -3,6 +3,7 @@
 import json
 import time
 
+import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
 
@@ -46,6 +47,7 @@ def test_a_key_does_one_thing_and_the_clean_view_obeys_none_of_the_panels(start,
     assert "studio" not in page.url and page.text_content("#record-label") == "Record"
 
 
+@pytest.mark.slow
 def test_a_restart_keeps_the_figure_the_mirror_the_layers_and_the_takes(start, waving, page, tmp_path):
     first = start("live", waving, "--loop", "--record", "cut off")
     page.goto(first.url)

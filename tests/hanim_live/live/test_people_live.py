@@ -138,6 +138,7 @@ def test_a_take_gives_edits_and_exports_each_person(two_take, tmp_path):
             two_take.motion(number)
 
 
+@pytest.mark.slow
 def test_the_page_shows_each_person_mirrors_both_and_drops_one_who_has_left(start, page):
     def wait_for(condition):
         page.wait_for_function(

@@ -1,8 +1,6 @@
 """Exported figures in two players, X3DOM with our script and X_ITE, in real Chromium."""
 
 import io
-import subprocess
-import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,6 +17,8 @@ from humanoid import rotations
 from humanoid.face import EXPRESSIONS
 from humanoid.motion import Motion
 from humanoid.skeleton import standard_skeleton
+from tests.commands import finished
+from tests.formats.test_x3d import tumbling
 
 ROOT = Path(__file__).parents[3]
 X_ITE = ROOT / "node_modules/x_ite/dist"
@@ -42,7 +42,7 @@ pytestmark = pytest.mark.skipif(not X_ITE.is_dir(), reason="needs `npm install -
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     made = tmp_path_factory.mktemp("players")
-    subprocess.run([sys.executable, "-m", "hanim_live", "script"], cwd=made, check=True)
+    assert finished("script", folder=made).returncode == 0
     (made / "x3dom.js").write_bytes((ROOT / "stream/web/vendor/x3dom.js").read_bytes())
     for name, markup in ("x_ite.html", X_ITE_PAGE), ("x3dom.html", X3DOM_PAGE):
         (made / name).write_text(f'<!doctype html><body style="margin:0;background:#000">{markup}')
@@ -68,6 +68,7 @@ def silhouette(page):
 
 
 @pytest.mark.parametrize("loa", [1, 4])
+@pytest.mark.slow
 def test_our_figure_takes_the_same_pose_in_both_players(player, folder, loa):
     skeleton, random = standard_skeleton(loa), np.random.default_rng(loa)
     axes = random.normal(size=(len(skeleton.names), 3))
@@ -96,6 +97,51 @@ def test_our_figure_takes_the_same_pose_in_both_players(player, folder, loa):
     assert theirs[rows, columns].mean() > 0.85  # The skin is where the joints are, but for a fingertip's pixel.
 
 
+# Whether the file plays by itself, and each joint's centre in the world in the frames that are asked for.
+X_ITE_JOINTS = """async (frames) => {
+  const motions = [], MOVING = ["Transform", "HAnimHumanoid", "HAnimJoint", "HAnimSite"];
+  const walk = (nodes, outer, joints) => {
+    for (const node of [...nodes].filter(Boolean)) {
+      const type = node.getNodeTypeName();
+      let world = outer;
+      if (MOVING.includes(type)) {
+        const local = new X3D.SFMatrix4f();
+        local.setTransform(node.translation, node.rotation, node.scale, node.scaleOrientation, node.center);
+        world = local.multRight(outer);
+      }
+      if (type === "HAnimJoint") joints[node.name] ??= [...world.multVecMatrix(node.center)];
+      if (type === "HAnimHumanoid") motions.push(...node.motions);
+      walk(node.skeleton ?? node.children ?? [], world, joints);
+    }
+    return joints;
+  };
+  const pose = () => walk(player.currentScene.rootNodes, new X3D.SFMatrix4f(), {});
+  const settle = async () => { for (let count = 0; count < 3; count++) await player.nextFrame(); };
+  pose();
+  const [motion] = motions, { enabled, loop, frameCount, frameDuration } = motion, poses = [];
+  motion.enabled = false; // X_ITE holds a frame only while the clock is stopped.
+  await settle();
+  for (const frame of frames) {
+    motion.frameIndex = frame;
+    await settle();
+    poses.push(pose());
+  }
+  return { enabled, loop, frameCount, frameDuration, poses };
+}"""
+
+
+def test_x_ite_plays_a_take_as_opened_with_joints_within_a_millimetre(player, folder):
+    motion, frames = tumbling(), [0, 13, 26, 39]
+    write_x3d(motion, folder / "figure.x3d")
+    player.goto("http://localhost/x_ite.html")
+    player.evaluate(LOAD)
+    played = player.evaluate(X_ITE_JOINTS, frames)
+    assert (played["enabled"], played["loop"], played["frameCount"]) == (True, True, 40)
+    assert played["frameDuration"] == pytest.approx(1 / 25)
+    theirs_m = [[pose[name] for name in motion.skeleton.names] for pose in played["poses"]]
+    assert np.linalg.norm(theirs_m - motion.joint_positions_m()[frames], axis=-1).max() < 0.001
+
+
 # Each gives the root's X and the jaw's weight, which the take makes equal.
 X_ITE_PAIR = """() => {
   const node = (name) => player.currentScene.getNamedNode(name);
@@ -116,6 +162,7 @@ SAMPLES = """async (seconds) => {
 }"""
 
 
+@pytest.mark.slow
 def test_the_face_keeps_step_with_the_body_in_both_players_over_several_loops(player, folder):
     skeleton, wave = standard_skeleton(1), 1 - np.abs(np.linspace(-1, 1, 11))
     face, flags = np.outer(wave, [name == "jawOpen" for name in EXPRESSIONS]), np.ones((11, 2), bool)
@@ -135,6 +182,7 @@ def test_the_face_keeps_step_with_the_body_in_both_players_over_several_loops(pl
     player.wait_for_function(f"({X3DOM_PAIR})().every((value) => Math.abs(value - 0.8) < 0.001)", timeout=20_000)
 
 
+@pytest.mark.slow
 def test_the_skeleton_is_named_on_hover_through_the_skin(player, folder):
     humanoid = mannequin_node(standard_skeleton(1))
     show_skeleton(humanoid)

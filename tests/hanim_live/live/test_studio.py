@@ -52,6 +52,7 @@ def drag(page, handle, right_px, down_px):
     page.mouse.up()
 
 
+@pytest.mark.slow
 def test_a_recorded_take_is_trimmed_posed_and_exported_without_the_undone_edit(start, page, waving, tmp_path):
     page.goto(start("live", waving, "--loop").url)
     expect(page.locator("#state")).to_have_text("Tracking")
@@ -139,6 +140,7 @@ def test_a_take_is_made_posed_renamed_deleted_and_restored_by_keyboard_alone(sta
     assert (height_m - height_m[0])[[10, 30, 50]] == pytest.approx([0, 0.2, 0], abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_dropped_motion_is_mapped_imported_and_given_every_edit(start, page, tmp_path):
     Take.create(tmp_path / "source.take", "walk", 3).export(tmp_path / "stroll.bvh")
     page.goto(start("studio").url)

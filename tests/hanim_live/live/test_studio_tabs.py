@@ -82,6 +82,7 @@ def row(page, name):
     return page.locator(f"#library button[title={name}]")
 
 
+@pytest.mark.slow
 def test_every_tab_follows_the_edits_of_other_tabs_and_programs(tab, folder):
     first, second = tab(), tab()
     set_range(first, 1, 3)
@@ -147,6 +148,7 @@ def slow_double_click(page, selector, between):
         between()
 
 
+@pytest.mark.slow
 def test_a_double_click_acts_once_and_two_quick_undos_both_count(tab, folder):
     page = tab()
     choose(page, "Mirror")
@@ -161,6 +163,7 @@ def test_a_double_click_acts_once_and_two_quick_undos_both_count(tab, folder):
     expect(page.locator("#library b")).to_have_count(2, **SOON)
 
 
+@pytest.mark.slow
 def test_deleted_takes_are_restored_from_a_list_after_a_reload(tab, folder):
     page, content = tab(), (folder / "walk.take").read_bytes()
     page.click("#delete")
@@ -175,6 +178,7 @@ def test_deleted_takes_are_restored_from_a_list_after_a_reload(tab, folder):
     assert (folder / "walk.take").read_bytes() == content
 
 
+@pytest.mark.slow
 def test_a_bad_file_stops_only_itself_and_a_take_shows_what_was_guessed(tab, folder, waving, tmp_path):
     rows = waving.read_text().splitlines(keepends=True)
     (tmp_path / "bad.take").write_text("Not a take")

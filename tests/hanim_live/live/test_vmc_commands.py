@@ -1,14 +1,13 @@
 import json
 import re
 import socket
-import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
 
 from hanim_live import Take
+from tests.commands import run
 
 PATIENCE_S = 90
 
@@ -42,8 +41,7 @@ def test_vmc_from_one_hanim_live_is_shown_recorded_edited_exported_and_replayed(
     take = Take(tmp_path / "recordings/sent.take")
     assert left_wrist_height_m(take.motion(), 20) > 1.6
     take.edit("trim", start_s=0.2, end_s=1.2)
-    command = [sys.executable, "-m", "hanim_live", "convert", take.path, "-o", tmp_path / "sent.bvh"]
-    subprocess.run(command, check=True, capture_output=True)
+    run("convert", take.path, "-o", tmp_path / "sent.bvh")
     exported = Take.create(tmp_path / "back.take", tmp_path / "sent.bvh").motion()
     assert exported.times_s[-1] == pytest.approx(1, abs=0.05) and left_wrist_height_m(exported, 5) > 1.6
     watch_until(start("live", take.path, "--loop"), 1.1)
