@@ -1,12 +1,10 @@
 """The wording that readers share when they say what they guessed or left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from capture.people.places import MAX_PEOPLE
 
 Say = Callable[[str], None]
-
-_MOST_NAMES, _LONGEST_NAME = 8, 40
 
 
 def once(say: Say) -> Say:
@@ -18,11 +16,6 @@ def once(say: Say) -> Say:
             say(line)
 
     return say_once
-
-
-def listed(names: Sequence[str]) -> str:
-    shown = ", ".join("".join(filter(str.isprintable, name[:_LONGEST_NAME])) for name in names[:_MOST_NAMES])
-    return f"{shown} and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else shown
 
 
 def counted(count: int, thing: str) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 
 from humanoid.arrays import Floats
 from humanoid.face import EXPRESSIONS
-from humanoid.joints import SIDES
+from humanoid.joints import LEGS
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
 
@@ -19,8 +19,7 @@ def has_lengths(skeleton: Skeleton) -> bool:
     """Travel is scaled by the legs' length."""
     if not (np.abs(skeleton.centers_m) < _LONGEST_BODY_M).all():
         return False
-    legs = ([f"{side}_{joint}" for joint in ("hip", "knee", "talocrural")] for side in SIDES)
-    bones_m = [np.diff(list(map(skeleton.center_m, leg)), axis=0) for leg in legs if {*leg} <= {*skeleton.names}]
+    bones_m = [np.diff(list(map(skeleton.center_m, leg)), axis=0) for leg in LEGS if {*leg} <= {*skeleton.names}]
     return not bones_m or bool(np.abs(bones_m).max() > _SHORTEST_LEG_M)
 
 

@@ -21,6 +21,7 @@ from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.other_rigs import in_t_pose, with_mixamo_names
 from humanoid.sampling import check_rate, evenly_sampled
+from humanoid.units import UNITS_M
 from stream import standalone
 
 MAX_TOLERANCE_DEG = 10.0
@@ -42,8 +43,8 @@ class ExportOptions:
 
     def __post_init__(self) -> None:
         check_rate(self.rate_hz)
-        if self.units not in bvh.UNITS_PER_METER:
-            raise HanimLiveError(f"'{self.units}' is not a unit. Choose {', '.join(bvh.UNITS_PER_METER)}.")
+        if self.units not in UNITS_M:
+            raise HanimLiveError(f"'{self.units}' is not a unit. Choose {', '.join(UNITS_M)}.")
         if self.names not in ("hanim", "mixamo"):
             raise HanimLiveError(f"'{self.names}' is not a set of joint names. Choose hanim or mixamo.")
         if not 0 <= self.tolerance_deg <= MAX_TOLERANCE_DEG:

@@ -17,9 +17,9 @@ from hanim_live.terminal import warn
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
+from humanoid.units import Units
 
 StrPath = str | PathLike[str]
-Units = Literal["cm", "m", "mm", "in"]
 Names = Literal["hanim", "mixamo"]
 
 

@@ -14,6 +14,7 @@ from capture.video.picture_folder import open_video
 from formats.atomic import atomic_write
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.contacts import CONTACTS
 from humanoid.errors import HanimLiveError
 from humanoid.observation import GUESSED, Camera, Observation
 from humanoid.pose import Pose
@@ -196,10 +197,10 @@ def _draw_pose(panel: Picture, pose: Pose, pixels: Floats) -> None:
     for joint, parent in enumerate(pose.skeleton.parents[1:], 1):
         width_px = 1 if "carpal" in names[joint].replace("radiocarpal", "") or "carpo" in names[joint] else 2
         _line(panel, pixels[parent], pixels[joint], SIDE_COLOURS.get(names[joint][:2], MIDDLE_COLOUR), width_px)
-    for side, is_planted in zip("lr", pose.contacts, strict=True):
-        if is_planted:
-            ball = pixels[names.index(f"{side}_metatarsophalangeal_2")]
-            _line(panel, ball, ball, PLANTED, 8)
+    for contact, is_held in zip(CONTACTS.values(), pose.contacts, strict=True):
+        if is_held:
+            end = pixels[names.index(contact.ends[-1])]
+            _line(panel, end, end, PLANTED, 8)
 
 
 def _line(panel: Picture, start: Floats, end: Floats, colour: tuple[int, int, int], width_px: int) -> None:

@@ -7,16 +7,16 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.contacts import widened
 from humanoid.easing import ease
-from humanoid.edits.reaching import LEGS, index_of, reach, set_world_turn
+from humanoid.edits.reaching import index_of, reach, set_world_turn
 from humanoid.edits.timing import frame_count
-from humanoid.joints import SIDES
+from humanoid.joints import BALL, LEGS, SIDES
 from humanoid.motion import Motion
 from humanoid.skeleton import standard_skeleton
 
 RATE_HZ = 30
 X, Y, Z = np.eye(3)
-_BALL = "metatarsophalangeal_2"
 
 
 class Gait(NamedTuple):
@@ -48,8 +48,8 @@ def _turn(motion: Motion, joint: str, axis: Floats, angle_rad: Floats | float) -
 
 def _at_ease(times_s: Floats, curl_rad: float = 0.3) -> Motion:
     skeleton, count = standard_skeleton(), len(times_s)
-    turns, flags = rotations.identity(count, len(skeleton.names)), np.ones((count, 3), bool)
-    motion = Motion(skeleton, times_s, np.zeros((count, 3)), turns, flags[:, :2], flags[:, 2])
+    turns, contacts = rotations.identity(count, len(skeleton.names)), widened(np.ones((count, 2)))
+    motion = Motion(skeleton, times_s, np.zeros((count, 3)), turns, contacts, np.ones(count, bool))
     for side, sign in SIDES.items():
         _turn(motion, f"{side}_shoulder", Z, sign * 0.12)
         for joint in skeleton.names:
@@ -59,7 +59,7 @@ def _at_ease(times_s: Floats, curl_rad: float = 0.3) -> Motion:
 
 
 def _put_foot(motion: Motion, side: int, ball_m: Floats, pitch_rad: Floats) -> None:
-    leg, ball = LEGS[side], f"{'lr'[side]}_{_BALL}"
+    leg, ball = LEGS[side], f"{'lr'[side]}_{BALL}"
     slope, foot_m = rotations.about(X, pitch_rad), motion.skeleton.center_m(ball) - motion.skeleton.center_m(leg[-1])
     reach(motion, leg, ball_m - rotations.rotate(slope, foot_m))
     set_world_turn(motion, index_of(motion, leg[-1]), slope)
@@ -73,7 +73,7 @@ def _stand(times_s: Floats) -> Motion:
     for side, (name, sign) in enumerate(SIDES.items()):
         _turn(motion, f"{name}_sternoclavicular", Z, sign * 0.015 * breath)
         _turn(motion, f"{name}_elbow", X, -0.2)
-        ball_m = motion.skeleton.center_m(f"{name}_{_BALL}") + sign * 0.02 * X
+        ball_m = motion.skeleton.center_m(f"{name}_{BALL}") + sign * 0.02 * X
         _put_foot(motion, side, np.tile(ball_m, (len(times_s), 1)), np.zeros(len(times_s)))
     return motion
 
@@ -113,12 +113,12 @@ def _stride(times_s: Floats, gait: Gait) -> Motion:
             gait.heel_up_rad * ((standing - 0.5).clip(min=0) / 0.5) ** 2 * (1 + swinging) * (1 - ease(swinging * 1.15))
         )
         toes_up_rad = gait.toes_up_rad * (1 - ease(standing / 0.15) + ease(2 * swinging - 1))
-        ball_m = np.tile(motion.skeleton.center_m(f"{name}_{_BALL}") * (0.8, 1, 0), (len(times_s), 1))
+        ball_m = np.tile(motion.skeleton.center_m(f"{name}_{BALL}") * (0.8, 1, 0), (len(times_s), 1))
         ball_m[:, 2] = gait.stride_m * (laps - side / 2 + ease(swinging)) + gait.landing_m
         # With the toes up, the foot rocks on its heel.
         ball_m[:, 1] += gait.lift_m * np.sin(np.pi * swinging**0.7) ** 2 + 0.175 * np.sin(toes_up_rad)
         _put_foot(motion, side, ball_m, heel_up_rad - toes_up_rad)
-        _turn(motion, f"{name}_{_BALL}", X, -heel_up_rad * (1 - ease(3 * swinging)))
+        _turn(motion, f"{name}_{BALL}", X, -heel_up_rad * (1 - ease(3 * swinging)))
         motion.contacts[:, side] = (standing >= 0.15) & (swinging == 0)
         _turn(motion, f"{name}_shoulder", X, 0.15 * gait.elbow_rad + sign * gait.arm_swing_rad * left_ahead)
         _turn(motion, f"{name}_elbow", X, -gait.elbow_rad + sign * 0.15 * left_ahead)

@@ -6,10 +6,19 @@ our own: a symmetric adult of `STANDARD_HEIGHT_M` with straight limbs.
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 STANDARD_HEIGHT_M = 1.75
 SIDES = {"l": 1.0, "r": -1.0}  # The sign of X on each side.
+
+BALL = "metatarsophalangeal_2"  # Of a foot, without its side.
+
+# The left limb and the right, each as its base, its hinge and its end.
+Limb = tuple[str, str, str]
+LEGS: list[Limb] = [(f"{side}_hip", f"{side}_knee", f"{side}_talocrural") for side in SIDES]
+ARMS: list[Limb] = [(f"{side}_shoulder", f"{side}_elbow", f"{side}_radiocarpal") for side in SIDES]
+LIMB_BONES = {start: end for limb in LEGS + ARMS for start, end in pairwise(limb)}
 
 Center = tuple[float, float, float]
 
@@ -71,7 +80,7 @@ def _leg(side: str) -> Iterator[StandardJoint]:
 
 
 # Vertebra: LOA, height, depth.
-_SPINE = {
+_VERTEBRAE = {
     "l5": (1, 1.010, -0.020), "l4": (3, 1.045, -0.015), "l3": (2, 1.080, -0.013), "l2": (3, 1.115, -0.015),
     "l1": (2, 1.150, -0.020), "t12": (3, 1.183, -0.026), "t11": (3, 1.214, -0.032), "t10": (2, 1.244, -0.037),
     "t9": (3, 1.273, -0.041), "t8": (3, 1.301, -0.044), "t7": (3, 1.328, -0.045), "t6": (2, 1.354, -0.045),
@@ -82,7 +91,7 @@ _SPINE = {
 
 
 def _trunk() -> Iterator[StandardJoint]:
-    spine: list[_Link] = [(f"v{name}", loa, name, (0.0, y, z)) for name, (loa, y, z) in _SPINE.items()]
+    spine: list[_Link] = [(f"v{name}", loa, name, (0.0, y, z)) for name, (loa, y, z) in _VERTEBRAE.items()]
     yield from _chain("humanoid_root", [*spine, ("skullbase", 1, "skull", (0.0, 1.605, 0.0))])
     for part, y, z in ("eyelid", 1.638, 0.058), ("eyeball", 1.638, 0.058), ("eyebrow", 1.660, 0.050):
         for side in SIDES:
@@ -142,6 +151,8 @@ JOINTS: dict[str, StandardJoint] = {
         *_arm("r"),
     )
 }
+
+SPINE = ["humanoid_root", *(name for name in JOINTS if name.startswith("v")), "skullbase"]
 
 
 def ancestors(name: str) -> Iterator[str]:

@@ -20,7 +20,7 @@ class Motion:
     times_s: Floats  # (frames,)
     translations_m: Floats  # (frames, 3)
     rotations: Floats  # (frames, joints, 4)
-    contacts: Bools  # (frames, 2)
+    contacts: Bools  # (frames, contacts)
     measured: Bools  # (frames,)
     expressions: Floats | None = None  # (frames, 52)
 
@@ -45,10 +45,10 @@ class Motion:
         return map(self.pose, range(len(self)))
 
     def pose(self, frame: int) -> Pose:
-        left, right = self.contacts[frame].tolist()
+        contacts = tuple(self.contacts[frame].tolist())
         time_s, measured = float(self.times_s[frame]), bool(self.measured[frame])
         travel_m, face = self.translations_m[frame], None if self.expressions is None else self.expressions[frame]
-        return Pose(time_s, self.skeleton, travel_m, self.rotations[frame], (left, right), measured, face)
+        return Pose(time_s, self.skeleton, travel_m, self.rotations[frame], contacts, measured, face)
 
     def joint_positions_m(self) -> Floats:
         """World positions, (frames, joints, 3)."""

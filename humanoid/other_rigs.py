@@ -1,11 +1,12 @@
 """The same motion on a skeleton that other tools expect: at rest in a T-pose, or with Mixamo's joints."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from humanoid import rotations
-from humanoid.joints import SIDES
+from humanoid.joints import ARMS, SIDES
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
 
@@ -41,15 +42,14 @@ def in_t_pose(motion: Motion) -> Motion:
     """Zero rotations then hold the arms straight out to the sides, palms down. No joint moves differently."""
     skeleton, names = motion.skeleton, motion.skeleton.names
     raised = rotations.identity(len(names))
-    for side, sign in SIDES.items():
-        for start, end in (f"{side}_shoulder", f"{side}_elbow"), (f"{side}_elbow", f"{side}_radiocarpal"):
+    for arm, sign in zip(ARMS, SIDES.values(), strict=True):
+        for start, end in pairwise(arm):
             if start in names and end in names:
                 joint, bone = names.index(start), skeleton.center_m(end) - skeleton.center_m(start)
-                wanted = rotations.rotate(
-                    rotations.inverse(skeleton.place(np.zeros(3), raised)[1][joint]), np.array([sign, 0, 0])
+                outer = skeleton.place(np.zeros(3), raised, [joint])[1][0]
+                raised[joint] = rotations.between(
+                    bone, rotations.rotate(rotations.inverse(outer), np.array([sign, 0, 0]))
                 )
-                turn = np.append(np.cross(bone, wanted), np.linalg.norm(bone) + bone @ wanted + 1e-12)
-                raised[joint] = turn / np.linalg.norm(turn)
     centers_m, rest = skeleton.place(np.zeros(3), raised)
     turns = motion.rotations.copy()
     for joint, parent in enumerate(skeleton.parents[1:], 1):

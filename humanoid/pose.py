@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from humanoid.arrays import Floats
+from humanoid.contacts import MIRRORED, NO_CONTACTS
 from humanoid.face import OPPOSITES
 from humanoid.joints import opposite
 from humanoid.skeleton import Skeleton
@@ -18,7 +19,7 @@ class Pose:
     skeleton: Skeleton
     translation_m: Floats  # (3,): how far the root is from its centre in the default pose.
     rotations: Floats  # (joints, 4): x, y, z, w quaternions, each relative to the parent joint.
-    contacts: tuple[bool, bool] = (False, False)  # Whether the left and the right foot are planted.
+    contacts: tuple[bool, ...] = NO_CONTACTS  # For each of `CONTACTS`, whether it is held: a foot that is planted.
     measured: bool = True  # False when nobody was seen and the pose was filled in.
     expressions: Floats | None = None  # (52,) weights in the order of `humanoid.face.EXPRESSIONS`; None without a face.
 
@@ -33,4 +34,5 @@ class Pose:
         swapped = self.rotations[[index_of[opposite(name)] for name in names]] * np.array([1.0, -1.0, -1.0, 1.0])
         travel_m = self.translation_m * np.array([-1.0, 1.0, 1.0])
         expressions = None if self.expressions is None else self.expressions[OPPOSITES]
-        return Pose(self.time_s, self.skeleton, travel_m, swapped, self.contacts[::-1], self.measured, expressions)
+        contacts = tuple(self.contacts[other] for other in MIRRORED)
+        return Pose(self.time_s, self.skeleton, travel_m, swapped, contacts, self.measured, expressions)

@@ -16,6 +16,16 @@ def about(axis: Floats | tuple[float, float, float], angle_rad: Floats | float) 
     return np.concatenate([vector, np.broadcast_to(np.cos(half), (*vector.shape[:-1], 1))], axis=-1)
 
 
+def from_vector(vectors_rad: Floats) -> Floats:
+    """A rotation vector lies along the axis, and is as long as the angle."""
+    return about(unit(vectors_rad), np.linalg.norm(vectors_rad, axis=-1))
+
+
+def as_vector(turns: Floats) -> Floats:
+    half_rad = np.arctan2(np.linalg.norm(turns[..., :3], axis=-1, keepdims=True), np.abs(turns[..., 3:]))
+    return np.asarray(np.copysign(2 * half_rad, turns[..., 3:]) * unit(turns[..., :3]))
+
+
 def multiply(outer: Floats, inner: Floats) -> Floats:
     """The rotation that applies `inner`, then `outer`."""
     (x, y, z, w), (a, b, c, d) = np.moveaxis(outer, -1, 0), np.moveaxis(inner, -1, 0)

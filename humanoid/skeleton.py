@@ -1,11 +1,14 @@
 """A figure's joints in the default pose, as parallel arrays."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from humanoid import rotations
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Ints
 from humanoid.errors import HanimLiveError
 from humanoid.joints import JOINTS, STANDARD_HEIGHT_M
 
@@ -26,17 +29,39 @@ class Skeleton:
         center: Floats = self.centers_m[self.names.index(name)]
         return center
 
-    def place(self, translation_m: Floats, local_rotations: Floats) -> tuple[Floats, Floats]:
-        """Forward kinematics of (..., 3) root travel and (..., joints, 4) rotations: world positions and rotations."""
-        positions, turns = np.empty((*local_rotations.shape[:-1], 3)), local_rotations.copy()
-        for joint, parent in enumerate(self.parents):
-            if parent < 0:
-                positions[..., joint, :] = self.centers_m[joint] + translation_m
-                continue
-            bone = self.centers_m[joint] - self.centers_m[parent]
-            positions[..., joint, :] = positions[..., parent, :] + rotations.rotate(turns[..., parent, :], bone)
-            turns[..., joint, :] = rotations.multiply(turns[..., parent, :], local_rotations[..., joint, :])
-        return positions, turns
+    def place(
+        self, translation_m: Floats, local_rotations: Floats, joints: Sequence[int] = ()
+    ) -> tuple[Floats, Floats]:
+        """Forward kinematics of (..., 3) root travel and (..., joints, 4) rotations: world positions and rotations.
+
+        Given `joints`, it gives those alone, and spares the work on the other branches.
+        """
+        needed, generations, wanted = _lineage(self.parents, tuple(joints))
+        centers_m, turns = self.centers_m[needed], local_rotations.take(needed, axis=-2)
+        positions = np.zeros((*turns.shape[:-1], 3)) + centers_m + translation_m[..., None, :]
+        for own, above in generations:
+            outer, bones_m = turns[..., above, :], centers_m[own] - centers_m[above]
+            positions[..., own, :] = positions[..., above, :] + rotations.rotate(outer, bones_m)
+            turns[..., own, :] = rotations.multiply(outer, turns[..., own, :])
+        return positions[..., wanted, :], turns[..., wanted, :]
+
+
+@lru_cache(maxsize=256)
+def _lineage(parents: tuple[int, ...], joints: tuple[int, ...]) -> tuple[list[int], list[Ints], list[int] | slice]:
+    """The joints with all that carry them. Then, as places among those: each generation with its parents, and `joints`.
+
+    A generation is placed at once, which makes one pose quick enough for a live frame.
+    """
+
+    def line(joint: int) -> list[int]:
+        return [*line(parents[joint]), joint] if joint >= 0 else []
+
+    needed = sorted({above for joint in joints or range(len(parents)) for above in line(joint)})
+    generations = defaultdict(list)
+    for at, joint in enumerate(needed):
+        if parents[joint] >= 0:
+            generations[len(line(joint))].append((at, needed.index(parents[joint])))
+    return needed, [np.transpose(pairs) for pairs in generations.values()], [*map(needed.index, joints)] or slice(None)
 
 
 def check_loa(loa: int) -> None:

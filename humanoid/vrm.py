@@ -123,13 +123,7 @@ def eye_turns(expressions: Floats) -> Floats:
     return with_face_joints(Pose(0.0, eyes, np.zeros(3), rotations.identity(2), expressions=expressions)).rotations
 
 
-def _rotation_vectors(turns: Floats) -> Floats:
-    half_rad = np.arccos(np.abs(turns[..., 3:]).clip(max=1))
-    vectors: Floats = np.copysign(2, turns[..., 3:]) * turns[..., :3] / np.sinc(half_rad / np.pi)
-    return vectors
-
-
-_GAZE_RAD = np.array([_rotation_vectors(eye_turns(alone)).ravel() for alone in np.eye(len(EXPRESSIONS))])
+_GAZE_RAD = np.array([rotations.as_vector(eye_turns(alone)).ravel() for alone in np.eye(len(EXPRESSIONS))])
 _IS_GAZE = _GAZE_RAD.any(axis=1)
 
 
@@ -144,5 +138,5 @@ def expressions_of(shapes: Mapping[str, float], eyes: Floats) -> Floats:
         weights = sum((_MIXES[name] * max(value, 0) for name, value in shapes.items() if name in _MIXES), weights)
     if not weights[_IS_GAZE].any():
         gaze_rad = _GAZE_RAD[_IS_GAZE]
-        weights[_IS_GAZE] = gaze_rad @ _rotation_vectors(eyes).ravel() / (gaze_rad**2).sum(axis=1)
+        weights[_IS_GAZE] = gaze_rad @ rotations.as_vector(eyes).ravel() / (gaze_rad**2).sum(axis=1)
     return weights.clip(0, 1)

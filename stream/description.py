@@ -1,5 +1,6 @@
 """A viewer's own figure, as its `describe_figure` message gives it. No I/O."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ import numpy as np
 from humanoid.arrays import Floats
 from humanoid.displacers import MAX_DISPLACERS, Displacers, mapped, match_displacers, parse_face_map
 from humanoid.errors import HanimLiveError
-from humanoid.joints import JOINTS, SIDES, standard_name
+from humanoid.joints import JOINTS, LEGS, standard_name
 from humanoid.skeleton import Skeleton
 
 MAX_JOINTS = 1000
@@ -98,8 +99,6 @@ def _triples(key: str, rows: object, count: int) -> Floats:
 
 def _check_legs(skeleton: Skeleton) -> None:
     """Travel is scaled by the legs' length."""
-    for side in SIDES:
-        for bone in pairwise(f"{side}_{joint}" for joint in ("hip", "knee", "talocrural")):
-            ends_m = [skeleton.center_m(name) for name in bone if name in skeleton.names]
-            if len(ends_m) == 2 and np.linalg.norm(ends_m[1] - ends_m[0]) < _SHORTEST_LEG_BONE_M:
-                raise DescriptionError(f"{bone[0]} and {bone[1]} have the same centre. Give each joint its center")
+    for bone in (bone for leg in LEGS for bone in pairwise(leg) if {*bone} <= {*skeleton.names}):
+        if math.dist(*map(skeleton.center_m, bone)) < _SHORTEST_LEG_BONE_M:
+            raise DescriptionError(f"{bone[0]} and {bone[1]} have the same centre. Give each joint its center")

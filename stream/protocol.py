@@ -13,6 +13,7 @@ import numpy as np
 
 from humanoid.arrays import Floats
 from humanoid.behaviours import BEHAVIOURS
+from humanoid.contacts import SOLES
 from humanoid.displacers import Displacers
 from humanoid.edits.kinds import Part
 from humanoid.face import EXPRESSIONS
@@ -197,7 +198,9 @@ class PoseMessage:
     def binary(self) -> bytes:
         pose = self.pose
         face = b"" if pose.expressions is None else pose.expressions.astype("<f4").tobytes()
-        flags = sum(bool(flag) << bit for bit, flag in enumerate((pose.measured, *pose.contacts, self.mirrored, face)))
+        flags = sum(
+            bool(flag) << bit for bit, flag in enumerate((pose.measured, *pose.contacts[SOLES], self.mirrored, face))
+        )
         header = _POSE_HEADER.pack(_POSE_KIND, flags, len(pose.rotations), self.frame % 2**32, pose.time_s)
         return header + pose.translation_m.astype("<f4").tobytes() + pose.rotations.astype("<f4").tobytes() + face
 

@@ -7,6 +7,7 @@ import msgspec
 
 from humanoid.edits.kinds import Key
 from humanoid.errors import HanimLiveError
+from humanoid.units import Units
 
 
 class _Request(msgspec.Struct, tag=str.lower, frozen=True):
@@ -85,7 +86,7 @@ class Loops(_OnPerson, frozen=True):
 class Export(_OnTake, frozen=True):
     format: Literal["bvh", "x3d", "glb", "csv", "html"]
     rate_hz: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
-    units: Literal["cm", "m", "mm", "in"] = "cm"
+    units: Units = "cm"
     t_pose: bool = False
     names: Literal["hanim", "mixamo"] = "hanim"
     interpolators: bool = False

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from capture.calibration.files import METERS_PER_UNIT, read_toml
+from capture.calibration.files import read_toml
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
+from humanoid.units import UNITS_M
 
 SQUARES_A_SIDE = (3, 40)
 LEAST_CORNERS = 6  # Fewer say too little of where the board is.
@@ -54,7 +55,7 @@ def typed_board(squares: str, square_size: str) -> Board:
     size = re.fullmatch(r"\s*(\d*[.,]?\d+)\s*(mm|cm|m|in)(?:ch|ches)?\s*", square_size.lower())
     if not size:
         raise HanimLiveError(f"--square-size {square_size} is not a length with a unit. Give it as 5.4cm, 54mm or 2in.")
-    return Board(int(counts[1]), int(counts[2]), float(size[1].replace(",", ".")) * METERS_PER_UNIT[size[2]])
+    return Board(int(counts[1]), int(counts[2]), float(size[1].replace(",", ".")) * UNITS_M[size[2]])
 
 
 def read_board(path: Path) -> Board:
@@ -66,7 +67,7 @@ def read_board(path: Path) -> Board:
         if (measured_cm := table.get("square_size_override_cm")) and measured_cm != "null":
             square_m = float(measured_cm) / 100
         else:
-            unit_m = METERS_PER_UNIT["in" if table.get("units", "inch") == "inch" else "cm"]
+            unit_m = UNITS_M["in" if table.get("units", "inch") == "inch" else "cm"]
             square_m = min(table["board_width"] / columns, table["board_height"] / rows) * unit_m
         share, thickness_m = float(table.get("aruco_scale", 0.75)), float(table.get("thickness_cm", 0)) / 100
         if not (0.1 <= share < 1 and 0 <= thickness_m < 1):

@@ -13,12 +13,12 @@ from capture.calibration.camera import CalibratedCamera
 from capture.calibration.tables import BadCameraError, camera_from
 from capture.files.toml_files import parse_toml
 from humanoid.errors import HanimLiveError
+from humanoid.units import UNITS_M
 
 Tables = list[tuple[str, dict[str, Any]]]  # Each camera's name and table.
 
 MAX_BYTES = 64 << 20  # Older Caliscope keeps every corner that it saw in the same file.
 MAX_CAMERAS = 256
-METERS_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 WIDEST_RIG_M = 50.0  # And, in millimetres, the narrowest.
 LEAST_GAP_M = 0.001
 
@@ -35,11 +35,11 @@ def read_cameras(path: Path) -> list[CalibratedCamera]:
         spread = max(gaps.values(), default=np.linalg.norm(cameras[0].position_m))
         unit = "mm" if spread > WIDEST_RIG_M else "m"
     for (first, second), gap in gaps.items():
-        if gap * METERS_PER_UNIT[unit] < LEAST_GAP_M:
+        if gap * UNITS_M[unit] < LEAST_GAP_M:
             raise HanimLiveError(
                 f"Cameras {first} and {second} in {path} stand in the same place. Calibrate their positions too."
             )
-    return [replace(camera, translation_m=camera.translation_m * METERS_PER_UNIT[unit]) for camera in cameras]
+    return [replace(camera, translation_m=camera.translation_m * UNITS_M[unit]) for camera in cameras]
 
 
 def read_lenses(path: Path) -> list[CalibratedCamera]:
@@ -80,8 +80,8 @@ def _tables(path: Path) -> tuple[Tables, str | None]:
         document = _parsed(content, path, kind)
         tables, metadata = _toml_tables(document), document.get("metadata")
         unit = str(metadata.get("units", "")).lower() if isinstance(metadata, dict) else ""
-        if unit and unit not in METERS_PER_UNIT:
-            raise HanimLiveError(f"'{unit}' in {path} is not a unit. Choose {', '.join(METERS_PER_UNIT)}.")
+        if unit and unit not in UNITS_M:
+            raise HanimLiveError(f"'{unit}' in {path} is not a unit. Choose {', '.join(UNITS_M)}.")
     if not 1 <= len(tables) <= MAX_CAMERAS:
         raise HanimLiveError(f"{path} has {len(tables)} cameras in use, not 1 to {MAX_CAMERAS}. Name {kind}.")
     return tables, unit or None

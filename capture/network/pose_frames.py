@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from humanoid.layouts import Layout
 from humanoid.observation import Observation
-from humanoid.placing import placed
 from humanoid.pose import Pose
 
 _VIEWER_HEIGHT_M, _VIEWER_DISTANCE_M = 1.0, 2.2
@@ -21,7 +20,7 @@ class PoseFrame(NamedTuple):
 
 def as_points(pose: Pose) -> Observation:
     """As a sensor that follows the figure across the floor would see its joints."""
-    joints_m = placed(pose)[:, :3, 3]
+    joints_m = pose.joint_positions_m()
     viewer_m = joints_m[0] * (1, 0, 1) + (0, _VIEWER_HEIGHT_M, _VIEWER_DISTANCE_M)
     return Observation.of(pose.time_s, _layout(pose.skeleton.names, pose.skeleton.parents), joints_m - viewer_m)
 

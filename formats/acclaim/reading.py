@@ -11,9 +11,9 @@ from formats.motions.clip import Clip, ClipJoint, MotionError, after_rest, clip_
 from formats.motions.rows import number, whole_frames
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.units import UNITS_M
 
 RATE_HZ = 120.0  # CMU's. Few files state a rate.
-_INCH_M = 0.0254
 _MAX_ASF_BYTES = 4 * 2**20
 
 
@@ -31,7 +31,7 @@ class _Bone:
 @dataclass
 class _Asf:
     bones: dict[str, _Bone]  # By their names in lower case.
-    unit_m: float = _INCH_M
+    unit_m: float = UNITS_M["in"]
     radians_per_unit: float = np.pi / 180
 
 
@@ -123,7 +123,7 @@ def _read_asf(text: str) -> _Asf:
         if key.startswith(":"):
             section, bone = key, asf.bones["root"]
         elif section == ":units" and key == "length" and words:
-            asf.unit_m = _INCH_M / (number(words[0], line) or 1.0)
+            asf.unit_m = UNITS_M["in"] / (number(words[0], line) or 1.0)
         elif section == ":units" and key == "angle" and words:
             asf.radians_per_unit = 1.0 if words[0].lower().startswith("rad") else np.pi / 180
         elif section == ":bonedata" and key == "begin":

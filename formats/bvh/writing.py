@@ -12,8 +12,8 @@ from humanoid.arrays import Floats
 from humanoid.face_joints import with_face_joints
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
+from humanoid.units import UNITS_M
 
-UNITS_PER_METER = {"cm": 100.0, "m": 1.0, "mm": 1000.0, "in": 1 / 0.0254}
 ROTATION_ORDER = "ZXY"
 END_SITE_LENGTHS_M = (0.02, 0.10)  # A last bone is drawn as long as the one before it, within these bounds.
 SINGLE_FRAME_TIME_S = 1 / 30
@@ -26,7 +26,7 @@ MARK = re.compile(
 
 def write_bvh(motion: Motion, path: Path, units: str = "cm") -> None:
     """`motion` must be evenly sampled."""
-    scale = UNITS_PER_METER[units]
+    scale = 1 / UNITS_M[units]
     skeleton, frames, turns = motion.skeleton, len(motion), with_face_joints(motion).rotations
     channels = np.empty((frames, 1 + len(skeleton.names), 3))
     channels[:, 0] = (skeleton.centers_m[0] + motion.translations_m) * scale

@@ -8,6 +8,7 @@ import numpy as np
 from formats.atomic import atomic_write
 from formats.channels import continuous_euler_deg
 from formats.x3d.scene.writer import identifier
+from humanoid.contacts import CONTACTS
 from humanoid.face import EXPRESSIONS
 from humanoid.face_joints import with_face_joints
 from humanoid.motion import Motion
@@ -17,7 +18,7 @@ MARK = re.compile(rb"\Atime_s,filled,l_planted,r_planted,")
 
 def write_csv(motion: Motion, path: Path) -> None:
     motion = with_face_joints(motion)
-    header = ["time_s", "filled", "l_planted", "r_planted"]
+    header = ["time_s", "filled", *(contact.column for contact in CONTACTS.values())]
     columns = [motion.times_s - motion.times_s[0], ~motion.measured, motion.contacts]
     positions_m = motion.joint_positions_m()
     for joint, name in enumerate(map(identifier, motion.skeleton.names)):  # No name can start a formula.

@@ -9,20 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from formats.motions.clip import REST, Clip, MotionError, refuse_excess
-from formats.motions.rest import LIMB_BONES, Points, body_axes, corrections, reference_pose
+from formats.motions.rest import Points, body_axes, corrections, reference_pose
 from formats.motions.world import AXES, X, Y, Z, floor_and_contacts, height_of, unit_of, up_axis
 from formats.soundness import has_lengths
 from humanoid import rotations
 from humanoid.arrays import Floats, Ints
-from humanoid.joints import JOINTS, SIDES, STANDARD_HEIGHT_M, ancestors
-from humanoid.mapper import BALL, Tree
+from humanoid.contacts import touching_points_m
+from humanoid.joints import BALL, JOINTS, LIMB_BONES, SIDES, SPINE, STANDARD_HEIGHT_M, ancestors
+from humanoid.mapper import Tree
 from humanoid.mapper.names import named
 from humanoid.motion import Motion
 from humanoid.skeleton import DEFAULT_LOA, Skeleton, standard_skeleton
 
 _GLIMPSES = 400
 _RIGID = 1e-5  # Of a bone's length: how far its end may stray before the bone is aimed frame by frame.
-_SPINE = ["humanoid_root", *(name for name in JOINTS if name.startswith("v")), "skullbase"]
 
 
 class World(NamedTuple):
@@ -140,12 +140,12 @@ def _skeleton(known_m: Points, height_m: float) -> Skeleton:
     standard = standard_skeleton(max(DEFAULT_LOA, *(JOINTS[name].loa for name in known_m)), height_m)
     ours = dict(zip(standard.names, standard.centers_m, strict=True))
     moves = {name: center_m - ours[name] for name, center_m in known_m.items()}
-    spine = [name for name in _SPINE if name in known_m]
+    spine = [name for name in SPINE if name in known_m]
     for name, parent in zip(standard.names[1:], standard.parents[1:], strict=True):
         if name in moves:
             continue
         shoulder = moves.get(f"{name[:2]}shoulder") if name.endswith("clavicular") else None
-        if name in _SPINE:
+        if name in SPINE:
             heights_m, columns = [ours[known][1] for known in spine], np.transpose([moves[known] for known in spine])
             moves[name] = np.array([np.interp(ours[name][1], heights_m, column) for column in columns])
         elif shoulder is not None:
@@ -176,13 +176,7 @@ def _motion(
         outer = rotations.inverse(turns[above[name]]) if name in above else world
         local[:, skeleton.names.index(name)] = _tidy(rotations.multiply(outer, turn))
     travel_m = root_m - skeleton.centers_m[0]
-    legs = [index for index, name in enumerate(skeleton.names) if name[2:] in ("hip", "knee", "talocrural")]
-    lower = [0, 1, *legs]  # The root and the sacroiliac joint come first.
-    parents = (-1, *(lower.index(skeleton.parents[joint]) for joint in lower[1:]))
-    lower_body = Skeleton(tuple(skeleton.names[joint] for joint in lower), parents, skeleton.centers_m[lower])
-    ankles = [lower_body.names.index(f"{side}_talocrural") for side in SIDES]
-    places = (values[:, ankles].swapaxes(0, 1) for values in lower_body.place(travel_m, local[:, lower]))
-    floor_m, contacts = floor_and_contacts(skeleton, times_s, *places)
+    floor_m, contacts = floor_and_contacts(times_s, touching_points_m(skeleton, travel_m, local))
     travel_m[:, 1] -= floor_m
     measured = np.ones(len(times_s), bool)
     return Motion(skeleton, times_s - times_s[0], travel_m, local, contacts & has_legs, measured), floor_m

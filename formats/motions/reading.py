@@ -12,8 +12,8 @@ from formats.motions.mapping_file import h_anim_name, read_mapping, write_mappin
 from formats.motions.people import people_in, tree_of
 from formats.motions.readers import read_clip, reader_for
 from humanoid.errors import HanimLiveError
-from humanoid.joints import SIDES, opposite
-from humanoid.mapper import BALL, Tree, match_joints
+from humanoid.joints import BALL, SIDES, opposite
+from humanoid.mapper import Tree, match_joints
 from humanoid.motion import Motion
 
 __all__ = ["Imported", "UnknownSkeletonError", "is_motion", "read_mapping", "read_motion", "write_mapping"]

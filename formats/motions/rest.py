@@ -1,26 +1,18 @@
 """Corrects for a file's rest pose, which may be a T, an A or a heap of bones along one axis."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from formats.motions.clip import REST
 from formats.motions.world import AXES, X, Y, Z
 from humanoid import rotations
 from humanoid.arrays import Floats
-from humanoid.joints import JOINTS, SIDES, ancestors
+from humanoid.joints import JOINTS, LIMB_BONES, ancestors
 from humanoid.rotations import unit
 
 _STANDING = 0.75  # The least `_standing_score` of a rest pose that is a person's.
 _SQUARE = np.cos(np.radians(25))  # A rest pose this near an axis is meant to be on it.
 _BENT = np.cos(np.radians(30))  # From this bend on, an elbow or knee shows how its limb is twisted.
 
-LIMB_BONES = {
-    f"{side}_{start}": f"{side}_{end}"
-    for side in SIDES
-    for limb in (("hip", "knee", "talocrural"), ("shoulder", "elbow", "radiocarpal"))
-    for start, end in pairwise(limb)
-}
 _FINGER_BONES = {
     joint.parent: name
     for name, joint in JOINTS.items()

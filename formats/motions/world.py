@@ -2,38 +2,32 @@
 
 import numpy as np
 
-from humanoid import rotations
 from humanoid.arrays import Bools, Floats
-from humanoid.joints import JOINTS, SIDES, STANDARD_HEIGHT_M
-from humanoid.mapper import BALL
-from humanoid.skeleton import Skeleton
+from humanoid.contacts import SOLES, in_contact
+from humanoid.joints import JOINTS, LIMB_BONES, STANDARD_HEIGHT_M
+from humanoid.units import DECIMETRE_M, FOOT_M, UNITS_M
 
 X, Y, Z = np.eye(3)
 AXES = Y, Z, X, -Y, -Z, -X
 # Each unit in metres, with the heights in metres for which it is believed.
 _UNITS = {
-    "metres": (1.0, 0.3, 3.5),
-    "centimetres": (0.01, 0.85, 3.5),
-    "millimetres": (0.001, 0.85, 3.5),
-    "inches": (0.0254, 1.25, 2.16),
-    "CMU's 5.644 cm": (0.0254 / 0.45, 1.3, 2.2),
-    "decimetres": (0.1, 1.3, 2.2),
-    "feet": (0.3048, 1.3, 2.2),
+    "metres": (UNITS_M["m"], 0.3, 3.5),
+    "centimetres": (UNITS_M["cm"], 0.85, 3.5),
+    "millimetres": (UNITS_M["mm"], 0.85, 3.5),
+    "inches": (UNITS_M["in"], 1.25, 2.16),
+    "CMU's 5.644 cm": (UNITS_M["in"] / 0.45, 1.3, 2.2),
+    "decimetres": (DECIMETRE_M, 1.3, 2.2),
+    "feet": (FOOT_M, 1.3, 2.2),
 }
 _ON_FLOOR = 0.08  # Of the height: how near zero the lowest joint is in a file whose floor is there.
 _TRUSTED_FLOOR_M = 0.02  # Nearer than this, the file's own floor is kept.
 _LOWEST_PERCENT = 10
-_PLANTED_HEIGHT_M, _PLANTED_SPEED_M_S, _SPEED_SPAN_S = 0.06, 0.3, 0.04
+_PLANTED_HEIGHT_M, _SPEED_SPAN_S = 0.06, 0.04
 
 
 def height_of(points: dict[str, Floats]) -> float | None:
     """The height that the limbs' lengths suggest, from each joint's (poses, 3) positions."""
-    bones = [
-        (f"{side}_{start}", f"{side}_{end}")
-        for start, end in (("hip", "knee"), ("knee", "talocrural"), ("shoulder", "elbow"), ("elbow", "radiocarpal"))
-        for side in SIDES
-        if f"{side}_{start}" in points and f"{side}_{end}" in points
-    ]
+    bones = [(start, end) for start, end in LIMB_BONES.items() if start in points and end in points]
     own = sum(float(np.median(np.linalg.norm(points[start] - points[end], axis=-1))) for start, end in bones)
     ours = sum(np.linalg.norm(np.subtract(JOINTS[start].center_m, JOINTS[end].center_m)) for start, end in bones)
     return float(STANDARD_HEIGHT_M * own / ours) if own else None
@@ -61,19 +55,11 @@ def up_axis(points: Floats, body_up: Floats, rest_up: Floats, height: float, is_
     return max(AXES, key=evidence)
 
 
-def floor_and_contacts(skeleton: Skeleton, times_s: Floats, ankles_m: Floats, turns: Floats) -> tuple[float, Bools]:
-    """The floor's height and the (frames, 2) planted feet, from each ankle's (2, frames, ...) place and world turn."""
-    soles = []
-    for side, ankle_m, turn in zip(SIDES, ankles_m, turns, strict=True):
-        center_m = skeleton.center_m(f"{side}_talocrural")
-        under = (skeleton.center_m(f"{side}_{joint}") * (1, 0, 1) for joint in ("talocrural", BALL))
-        soles.append([ankle_m + rotations.rotate(turn, point_m - center_m) for point_m in under])
-    soles_m = np.array(soles)  # (side, heel or ball, frames, 3)
-    floor_m = float(np.percentile(soles_m[..., 1].min(axis=(0, 1)), _LOWEST_PERCENT))
-    span_s = times_s + np.array([[-_SPEED_SPAN_S], [_SPEED_SPAN_S]])
-    before = np.searchsorted(times_s, span_s[0], "right").clip(1) - 1
-    after = np.searchsorted(times_s, span_s[1]).clip(max=len(times_s) - 1)
-    moves_m = np.linalg.norm(soles_m[:, :, after] - soles_m[:, :, before], axis=-1)
-    is_still = moves_m <= _PLANTED_SPEED_M_S * (times_s[after] - times_s[before])
-    contacts = (is_still & (soles_m[..., 1] < floor_m + _PLANTED_HEIGHT_M)).any(axis=1).T
-    return (0.0 if abs(floor_m) < _TRUSTED_FLOOR_M else floor_m), np.ascontiguousarray(contacts)
+def floor_and_contacts(times_s: Floats, points_m: Floats) -> tuple[float, Bools]:
+    """The floor's height and each frame's contacts, from each frame's `touching_points_m`."""
+    floor_m = float(np.percentile(points_m[:, SOLES, :, 1].min(axis=(1, 2)), _LOWEST_PERCENT))
+    before = np.searchsorted(times_s, times_s - _SPEED_SPAN_S, "right").clip(1) - 1
+    after = np.searchsorted(times_s, times_s + _SPEED_SPAN_S).clip(max=len(times_s) - 1)
+    moves_m, spans_s = points_m[after] - points_m[before], times_s[after] - times_s[before]
+    contacts = in_contact(points_m, moves_m, spans_s, floor_m + _PLANTED_HEIGHT_M)
+    return (0.0 if abs(floor_m) < _TRUSTED_FLOOR_M else floor_m), contacts

@@ -26,6 +26,7 @@ from formats.atomic import atomic_write
 from formats.file_names import legal_name
 from formats.soundness import LARGEST_NUMBER, check_numbers, check_turns, sound_skeleton
 from humanoid.arrays import Floats
+from humanoid.contacts import SOLES, widened
 from humanoid.errors import HanimLiveError
 from humanoid.face import EXPRESSIONS, Face
 from humanoid.layouts import LAYOUTS
@@ -274,10 +275,10 @@ def read_poses(path: Path, gap_s: float = 0.0, *, person: int | None = None) -> 
             if kind == _EXPRESSIONS:
                 expressions = numbers.reshape(len(EXPRESSIONS))
                 continue
-            left, right, measured = (numbers[:3] != 0).tolist()
+            contacts, measured = tuple(widened(numbers[SOLES]).tolist()), bool(numbers[2])
             turns = numbers[6:].reshape(len(skeleton.names), 4)
             check_turns(turns)
-            yield Pose(time_s, skeleton, numbers[3:6], turns, (left, right), measured, expressions)
+            yield Pose(time_s, skeleton, numbers[3:6], turns, contacts, measured, expressions)
             expressions = None
 
 
@@ -340,7 +341,7 @@ class _Tracks:
             self._skeletons[person] = skeleton
         if pose.expressions is not None:
             self._add(_EXPRESSIONS, person, {}, pose.time_s, pose.expressions)
-        numbers = np.concatenate([[*pose.contacts, pose.measured], pose.translation_m, pose.rotations.ravel()])
+        numbers = np.concatenate([[*pose.contacts[SOLES], pose.measured], pose.translation_m, pose.rotations.ravel()])
         self._add(_POSE, person, {}, pose.time_s, numbers)
 
     def _add(self, kind: str, person: int, header: dict[str, Any], time_s: float, numbers: Floats) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from formats.soundness import MAX_JOINTS, check_motion, sound_skeleton
 from humanoid.arrays import Floats
+from humanoid.contacts import widened
 from humanoid.motion import Motion
 
 MAX_ARCHIVE_BYTES = 2 << 30
@@ -50,7 +51,7 @@ def unpack_motion(packed: bytes) -> Motion:
             _floats(a["times_s"]).reshape(frames),
             _floats(a["translations_m"]).reshape(frames, 3),
             _floats(a["rotations"]).reshape(frames, len(skeleton.names), 4),
-            a["contacts"].astype(bool, casting="safe").reshape(frames, 2),
+            widened(a["contacts"].astype(bool, casting="safe").reshape(frames, -1)),
             a["measured"].astype(bool, casting="safe").reshape(frames),
             _floats(a["expressions"]).reshape(frames, -1) if a["expressions"].size else None,
         )

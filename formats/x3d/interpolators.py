@@ -8,6 +8,7 @@ from formats.key_frames import position_keys, rotation_keys
 from formats.x3d.expressions import face_curves
 from formats.x3d.scene.node import Node, numbers
 from formats.x3d.scene.writer import route
+from humanoid import rotations
 from humanoid.arrays import Floats, Ints
 from humanoid.motion import Motion
 
@@ -41,8 +42,6 @@ def interpolators(motion: Motion, humanoid: Node, tolerance_deg: float) -> list[
 
 
 def _axes_and_angles(turns: Floats) -> Floats:
-    from scipy.spatial.transform import Rotation  # Slow to import, and a live start does without.
-
-    vectors = Rotation.from_quat(turns).as_rotvec()
+    vectors = rotations.as_vector(turns)
     angles_rad = np.linalg.norm(vectors, axis=1, keepdims=True)
     return np.hstack([np.where(angles_rad > 0, vectors / angles_rad.clip(min=1e-300), (0, 0, 1)), angles_rad])

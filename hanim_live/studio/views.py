@@ -13,6 +13,7 @@ from humanoid import rotations
 from humanoid.displacers import Displacers
 from humanoid.edits.frames import UP, heading_rad
 from humanoid.face_joints import with_face_joints
+from humanoid.joints import ARMS, BALL, LEGS
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
 from stream.figures import ServedFigure
@@ -20,11 +21,8 @@ from stream.protocol import hello_message
 
 _LIMBS = [
     ["humanoid_root", "vt10", "vt1", "skullbase"],
-    *(["vt1", *(f"{side}_{joint}" for joint in ("shoulder", "elbow", "radiocarpal"))] for side in "lr"),
-    *(
-        ["humanoid_root", *(f"{side}_{joint}" for joint in ("hip", "knee", "talocrural", "metatarsophalangeal_2"))]
-        for side in "lr"
-    ),
+    *(["vt1", *arm] for arm in ARMS),
+    *(["humanoid_root", *leg, leg[0][:2] + BALL] for leg in LEGS),
 ]
 _THUMBNAIL_TURN_RAD = 0.6  # Between front and side, which shows both a stride and spread arms.
 

@@ -14,7 +14,7 @@ from formats.take.edits import StoredEdit
 from formats.take.motion_archive import pack_motion, unpack_motion
 from formats.take.versions import TakeChangedError, Version, version_of
 from hanim_live.export import ExportOptions
-from hanim_live.motions import Names, Units, write_motions
+from hanim_live.motions import Names, write_motions
 from hanim_live.overwriting import Guard, origin_of
 from hanim_live.sources.guesses import Guesses, made_up_frames
 from hanim_live.sources.opening import open_recording
@@ -29,6 +29,7 @@ from humanoid.edits.layers import missing_parts
 from humanoid.edits.loop_points import LoopPoints, loop_points
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
+from humanoid.units import Units
 
 StrPath = str | PathLike[str]
 

@@ -12,9 +12,11 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Bools, Floats
+from humanoid.contacts import SOLES
 from humanoid.easing import ease
 from humanoid.edits.frames import HORIZONTAL, copied, mixed, step_s
-from humanoid.edits.reaching import LEGS, has_legs, index_of, placed, reach, set_world_turn
+from humanoid.edits.reaching import has_legs, index_of, placed, reach, set_world_turn
+from humanoid.joints import LEGS
 from humanoid.motion import Motion
 
 _FEWEST_FRAMES = 5  # A shorter blend has no time for a step.
@@ -70,7 +72,7 @@ def with_feet_held(blend: Motion, first: Motion, second: Motion) -> Motion:
     chosen = list(zip((left, right), np.unravel_index(costs.argmin(), costs.shape), strict=True))
 
     result = copied(blend)
-    result.contacts = np.stack([ways.is_planted[way] for ways, way in chosen], axis=1)
+    result.contacts[:, SOLES] = np.stack([ways.is_planted[way] for ways, way in chosen], axis=1)
     turns = []
     for leg, (ways, way) in zip(LEGS, chosen, strict=True):
         was, will_be = (placed(motion, index_of(motion, leg[-1]))[1] for motion in (first, second))
@@ -86,7 +88,7 @@ def drawn_back(motion: Motion, travel_m: Floats) -> Motion:
         result.translations_m -= np.outer(evenly, travel_m)
         return result
     feet, shares = [placed(motion, index_of(motion, leg[-1])) for leg in LEGS], []
-    for (ankle_m, _), is_planted in zip(feet, motion.contacts.T, strict=True):
+    for (ankle_m, _), is_planted in zip(feet, motion.contacts.T[SOLES], strict=True):
         swung_m = np.linalg.norm(np.diff(ankle_m, axis=0), axis=1) * ~(is_planted[1:] & is_planted[:-1])
         can_absorb = swung_m.sum() > np.linalg.norm(travel_m) / 2  # On a treadmill, say, a foot may never swing.
         shares.append(np.r_[0, swung_m.cumsum()] / swung_m.sum() if can_absorb else evenly)
@@ -138,7 +140,7 @@ def _put_feet(motion: Motion, ankles_m: list[Floats], turns: list[Floats]) -> No
     from scipy import ndimage  # Slow to import, and a live start does without.
 
     needed_m = np.zeros(len(motion))
-    for leg, ankle_m, is_planted in zip(LEGS, ankles_m, motion.contacts.T, strict=True):
+    for leg, ankle_m, is_planted in zip(LEGS, ankles_m, motion.contacts.T[SOLES], strict=True):
         hip_m, knee_m, now_m = (placed(motion, index_of(motion, joint))[0] for joint in leg)
         straight_m = np.linalg.norm(knee_m - hip_m, axis=1) + np.linalg.norm(now_m - knee_m, axis=1)
         # A knee snaps as it locks, so it is straightened no further than nearly, or than it is.

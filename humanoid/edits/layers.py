@@ -7,6 +7,7 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Bools, Floats, Ints
+from humanoid.contacts import NO_CONTACTS
 from humanoid.easing import ease
 from humanoid.edits.footing import moved, with_feet_held
 from humanoid.edits.frames import HORIZONTAL, aligned, copied, expressions_of, picked, step_s
@@ -104,5 +105,5 @@ def layered_pose(pose: Pose, cycle: Motion, parts: Iterable[Part]) -> Pose:
     result = replace(pose, rotations=np.where(joints[:, None], other.rotations, pose.rotations))
     if joints[0]:
         result.translation_m = pose.translation_m * HORIZONTAL + other.translation_m * (1 - HORIZONTAL)
-        result.contacts = False, False
+        result.contacts = NO_CONTACTS
     return result

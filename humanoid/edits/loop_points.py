@@ -6,9 +6,10 @@ import numpy as np
 
 from humanoid.arrays import Floats, Ints
 from humanoid.edits.frames import HORIZONTAL, step_s
-from humanoid.edits.reaching import ARMS, LEGS, placed
+from humanoid.edits.reaching import placed
 from humanoid.edits.timing import loop_overlap
 from humanoid.errors import HanimLiveError
+from humanoid.joints import ARMS, LEGS
 from humanoid.motion import Motion
 
 _COMPARED = "humanoid_root", "skullbase", *(joint for limb in ARMS + LEGS for joint in limb)

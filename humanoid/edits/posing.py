@@ -9,8 +9,9 @@ from humanoid.arrays import Floats
 from humanoid.easing import ease
 from humanoid.edits.frames import copied, frame_at, picked, step_s
 from humanoid.edits.kinds import Key
-from humanoid.edits.reaching import ARMS, LEGS, Limb, has_legs, index_of, placed, reach
+from humanoid.edits.reaching import has_legs, index_of, placed, reach
 from humanoid.errors import HanimLiveError
+from humanoid.joints import ARMS, LEGS, Limb
 from humanoid.mannequin import mobility
 from humanoid.motion import Motion
 
@@ -39,26 +40,22 @@ def _influence(motion: Motion, key: Key, other_keys_s: Sequence[float]) -> Float
 
 def _limit(motion: Motion, joint: int, before: Floats) -> None:
     """A joint that was already past its limit may stay there."""
-    from scipy.spatial.transform import Rotation  # Slow to import, and a live start does without.
-
     skeleton = motion.skeleton
     low, high = (
         mobility.limits_rad(skeleton.names[joint]) if skeleton.limits_rad is None else skeleton.limits_rad[joint]
     )
-    was, now = (Rotation.from_quat(turns).as_rotvec() for turns in (before, motion.rotations[:, joint]))
-    motion.rotations[:, joint] = Rotation.from_rotvec(now.clip(np.minimum(low, was), np.maximum(high, was))).as_quat()
+    was, now = rotations.as_vector(before), rotations.as_vector(motion.rotations[:, joint])
+    motion.rotations[:, joint] = rotations.from_vector(now.clip(np.minimum(low, was), np.maximum(high, was)))
 
 
 def key_pose(motion: Motion, key: Key, other_keys_s: Sequence[float] = ()) -> Motion:
     """Feet that are not moved stay where they are, and none goes under the floor."""
-    from scipy.spatial.transform import Rotation  # Slow to import, and a live start does without.
-
     influence = _influence(motion, key, other_keys_s)
     frames = np.flatnonzero(influence)
     part, share = picked(motion, frames), influence[frames, None]
     changed = {index_of(part, joint) for joint in key.turn_deg}
     for joint, turn_deg in key.turn_deg.items():
-        turn, index = Rotation.from_rotvec(share * turn_deg, degrees=True).as_quat(), index_of(part, joint)
+        turn, index = rotations.from_vector(np.radians(share * turn_deg)), index_of(part, joint)
         part.rotations[:, index] = rotations.multiply(part.rotations[:, index], turn)
 
     moves_m = {_LIMBS[handle]: share * by_m for handle, by_m in key.move_m.items() if handle != "pelvis"}

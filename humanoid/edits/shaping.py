@@ -6,10 +6,11 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.contacts import MIRRORED
 from humanoid.edits.frames import HORIZONTAL, copied, step_s
-from humanoid.edits.reaching import LEGS, has_legs, index_of, placed, reach, set_world_turn
+from humanoid.edits.reaching import has_legs, index_of, placed, reach, set_world_turn
 from humanoid.face import OPPOSITES
-from humanoid.joints import opposite
+from humanoid.joints import LEGS, opposite
 from humanoid.motion import Motion
 
 _STRIDE_S = 1.4  # Travel that lasts longer than this is taken out by `in_place`; quicker sway stays.
@@ -53,7 +54,7 @@ def mirror(motion: Motion) -> Motion:
         skeleton=replace(motion.skeleton, centers_m=motion.skeleton.centers_m[others] * flip),
         translations_m=motion.translations_m * flip,
         rotations=motion.rotations[:, others] * (1, -1, -1, 1),
-        contacts=motion.contacts[:, ::-1],
+        contacts=motion.contacts[:, MIRRORED],
         expressions=None if motion.expressions is None else motion.expressions[:, OPPOSITES],
     )
 

@@ -5,15 +5,14 @@ Names or, failing them, the tree's shape give the limbs. The pelvis, spine and c
 
 from itertools import accumulate, takewhile
 
-from humanoid.joints import JOINTS, SIDES, standard_name
+from humanoid.joints import BALL, JOINTS, SIDES, standard_name
 from humanoid.mapper.digits import fingers
 from humanoid.mapper.names import is_end, limbs_by_name, meaning, named
 from humanoid.mapper.shape import limbs_by_shape
 from humanoid.mapper.tree import Tree
 
-__all__ = ["BALL", "Tree", "match_joints"]
+__all__ = ["Tree", "match_joints"]
 
-BALL = "metatarsophalangeal_2"
 _LIMB_JOINTS = 12
 _VERTEBRAE = [name for name in JOINTS if name.startswith("v")]
 _PELVIS_WORDS = "hips", "hip", "pelvis"

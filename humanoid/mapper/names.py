@@ -6,19 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from humanoid.mapper.tree import Tree
+from humanoid.synonyms import rig_words
 
-# Likelier words come first: "shoulder" is the upper arm only where no "arm" follows it.
-WORDS = {
-    "hip": ("upleg", "upperleg", "thigh", "femur", "legupper", "hip", "leg"),
-    "knee": ("knee", "shin", "calf", "tibia", "lowerleg", "lowleg", "leglower", "leg"),
-    "talocrural": ("ankle", "foot"),
-    "ball": ("toebase", "toe", "toes", "ball", "forefoot", "foot"),
-    "shoulder": ("upperarm", "uparm", "arm", "humerus", "shldr", "armupper", "shoulder"),
-    "elbow": ("elbow", "forearm", "lowerarm", "lowarm", "radius", "armlower"),
-    "radiocarpal": ("wrist", "hand"),
-    "palm": ("fingerbase", "hand"),
-    "skullbase": ("head", "skull"),
-}
+_POINTS = {"talocrural": "ankle", "ball": "toe", "shoulder": "arm", "radiocarpal": "wrist", "palm": "hand"}
+WORDS = {part: rig_words(_POINTS.get(part, part)) for part in ("hip", "knee", "elbow", *_POINTS)}
+WORDS["skullbase"] = rig_words("head")
 # Each limb's middle joint, then the ones above and below it.
 LIMBS = ("knee", "hip", "talocrural"), ("elbow", "shoulder", "radiocarpal")
 _DIGITS = {"thumb": 1, "index": 2, "mid": 3, "ring": 4, "pinky": 5, "pinkie": 5, "little": 5}

@@ -8,7 +8,7 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats, Ints
-from humanoid.joints import JOINTS, SIDES, STANDARD_HEIGHT_M
+from humanoid.joints import ARMS, JOINTS, LEGS, LIMB_BONES, SPINE, STANDARD_HEIGHT_M
 from humanoid.skeleton import Skeleton
 from retarget.body.anatomy import ANKLE_HEIGHT_M, BALL
 from retarget.compiled import records
@@ -16,15 +16,7 @@ from retarget.vectors import IDENTITY, Quat, Vec
 
 HIP, KNEE, ANKLE, BALL_OF_FOOT = range(4)
 SHOULDER, ELBOW, WRIST = range(3)
-_ARM = "shoulder", "elbow", "radiocarpal"
-_LEG = "hip", "knee", "talocrural", BALL
 _LEG_PER_ROOT_HEIGHT = 1 - ANKLE_HEIGHT_M / JOINTS["humanoid_root"].center_m[1]
-_LIMB_BONES = {
-    f"{side}_{start}": f"{side}_{end}"
-    for side in SIDES
-    for start, end in (("shoulder", "elbow"), ("elbow", "radiocarpal"), ("hip", "knee"), ("knee", "talocrural"))
-}
-_SPINE = ["humanoid_root", *(name for name in JOINTS if name.startswith("v")), "skullbase"]
 
 
 class Bone:
@@ -57,8 +49,8 @@ class Limbs:
 @lru_cache(maxsize=32)
 def limbs_of(names: tuple[str, ...]) -> Any:
     limbs, index_of = records(Limbs, 1), {name: index for index, name in enumerate(names)}
-    for field, joints in ("legs", _LEG), ("arms", _ARM):
-        limbs[field] = [[index_of.get(f"{side}_{joint}", -1) for joint in joints] for side in SIDES]
+    for field, chains in ("legs", [(*leg, leg[0][:2] + BALL) for leg in LEGS]), ("arms", ARMS):
+        limbs[field] = [[index_of.get(joint, -1) for joint in chain] for chain in chains]
     limbs["head"] = index_of.get("skullbase", -1)
     limbs["has_legs"] = (limbs["legs"][..., :BALL_OF_FOOT] >= 0).all()
     limbs["has_arms"] = (limbs["arms"] >= 0).all() and "skullbase" in names
@@ -89,7 +81,7 @@ def _store(field: Any, columns: Floats) -> None:
 
 def _spine_heights(names: tuple[str, ...]) -> tuple[list[int], list[float]]:
     """A skeleton's spine joints, and the standard height of the middle of the bone above each."""
-    present = [name for name in _SPINE if name in names]
+    present = [name for name in SPINE if name in names]
     heights = [JOINTS[name].center_m[1] for name in present]
     return [names.index(name) for name in present], [
         (low + high) / 2 for low, high in zip(heights, [*heights[1:], *heights[-1:]], strict=True)
@@ -110,7 +102,7 @@ def _drivers(source: tuple[str, ...], figure: tuple[str, ...]) -> list[tuple[int
 
 
 def _correction(source: Skeleton, figure: Skeleton, start: str) -> Floats | None:
-    end = _LIMB_BONES.get(start)
+    end = LIMB_BONES.get(start)
     if end is None or not all(name in skeleton.names for name in (start, end) for skeleton in (source, figure)):
         return None
     wanted, own = (skeleton.center_m(end) - skeleton.center_m(start) for skeleton in (source, figure))

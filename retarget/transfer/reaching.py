@@ -2,6 +2,7 @@
 
 import math
 
+from humanoid.two_bones import hinge_bend
 from retarget.body.anatomy import BALL_HEIGHT_M, HEEL_BACK_M
 from retarget.compiled import kernel
 from retarget.transfer.matching import (
@@ -17,23 +18,18 @@ from retarget.transfer.matching import (
 )
 from retarget.vectors import (
     LEFT,
-    TINY,
     UP,
     Vec,
     clamp,
     compose,
-    cross,
-    dot,
     from_rotation_vector,
     inverse,
     length,
     nearness,
     put_turn,
     rotate,
-    scaled_along,
     turn_between,
     turn_value,
-    unit,
     value,
 )
 
@@ -45,6 +41,8 @@ _FOOT = Vec(0.0, -0.065, 0.16)  # From the ankle to the ball, for a skeleton tha
 _STEP_HEIGHT = 0.08  # A foot this low follows its footprint wholly,
 _KICK_HEIGHT = 0.4  # and one this high not at all.
 _MAX_CROUCH = 0.08  # How far the hips may sink or rise to suit the feet.
+
+_hinge_bend = kernel(hinge_bend)
 
 
 @kernel
@@ -58,16 +56,8 @@ def _reach(base: Bone, hinge: Bone, end: Bone, target: Vec, bends: float) -> Non
     """Bend a knee (`bends` 1) or an elbow (-1) until the limb is as long as needed, then swing it to the target."""
     upper, lower, wanted = hinge.position - base.position, end.position - hinge.position, target - base.position
     own_axis = rotate(compose(turn_value(base.turn), inverse(turn_value(base.correction))), LEFT * bends)
-    # A nearly straight limb shows no axis of its own, or a false one.
-    axis = unit(cross(upper, lower) + own_axis * (max(dot(upper, lower), 0.0) + 0.1 * dot(upper, upper)))
-    flat_upper, flat_lower = scaled_along(upper, axis, 1.0, 0.0), scaled_along(lower, axis, 1.0, 0.0)
-    flat_m2 = dot(wanted, wanted) - dot(upper + lower, axis) ** 2
-    cosine = (flat_m2 - dot(flat_upper, flat_upper) - dot(flat_lower, flat_lower)) / (
-        2 * length(flat_upper) * length(flat_lower) + TINY
-    )
-    bent_rad = math.atan2(dot(cross(flat_upper, flat_lower), axis), dot(flat_upper, flat_lower))
-    more_rad = math.acos(clamp(cosine, -1.0, 1.0)) - bent_rad
-    bend = from_rotation_vector(axis * more_rad)
+    x, y, z = _hinge_bend(upper, lower, wanted, own_axis, math.pi)
+    bend = from_rotation_vector(Vec(x, y, z))
     swing = turn_between(upper + rotate(bend, lower), wanted)
     put_turn(base.turn, compose(swing, turn_value(base.turn)))
     put_turn(hinge.turn, compose(swing, compose(bend, turn_value(hinge.turn))))

@@ -124,6 +124,20 @@ def test_the_pose_that_a_figure_was_saved_in_is_not_its_rest_pose():
     assert b"rotation" not in figure.to_x3d()
 
 
+@pytest.mark.parametrize(
+    ("root", "shoulder_m"),
+    [
+        ('translation="0 1 0"', (0.2, 1.5, 0)),
+        ('translation="0 1 0" rotation="0 1 0 3.14159265"', (-0.2, 1.5, 0)),
+        ('rotation="1 0 0 0.8"', (0.2, 0.5, 0)),  # A bow is a saved pose.
+    ],
+)
+def test_a_figure_without_legs_stays_where_its_root_puts_it(root, shoulder_m):
+    joints = f'<HAnimJoint name="humanoid_root" {root}><HAnimJoint name="l_shoulder" center="0.2 0.5 0"/></HAnimJoint>'
+    figure = parsed(f"<X3D><Scene><HAnimHumanoid>{joints}</HAnimHumanoid></Scene></X3D>")
+    assert figure.skeleton.center_m("l_shoulder") == pytest.approx(shoulder_m, abs=1e-5)
+
+
 def test_joints_in_their_parents_frames_are_baked_with_their_shapes_and_bound_skin():
     figure = parsed("""<X3D><Scene><HAnimHumanoid jointBindingPositions="0 0 0, 0 -1 0">
       <HAnimJoint DEF="a" name="humanoid_root" translation="0 1 0" rotation="0 0 1 1.5707963">

@@ -13,9 +13,9 @@ from capture.files.markers.labels import EITHER_SIDE, is_modelled, understand
 from capture.files.markers.mending import mended
 from capture.files.markers.room import floor_height_m, metres_per_unit, upright
 from capture.files.markers.tracks import MarkerTracks, Tracks
-from capture.notes import Say, counted, listed, say_people_left_out
+from capture.notes import Say, counted, say_people_left_out
 from capture.tracking import Tracking
-from humanoid.errors import HanimLiveError
+from humanoid.errors import HanimLiveError, listed
 from humanoid.layouts import MARKERS, VIEWPOINT_M
 from humanoid.observation import Observation
 

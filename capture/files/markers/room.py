@@ -9,8 +9,8 @@ from capture.notes import Say
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS
 from humanoid.rotations import unit
+from humanoid.units import UNITS_M
 
-_UNITS_M = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}
 _BODY_SIZES_M = 0.4, 2.8  # Corner to corner of the box around the markers, from a child's legs to a giant's stretch.
 _SMALLEST_ARM_M = 0.15
 _SHOULDER_HEIGHTS_M = 0.7, 1.9  # Seated or standing.
@@ -33,12 +33,12 @@ def metres_per_unit(tracks: Tracks, stated: str, say: Say) -> float:
     fullest = points[counts >= 0.8 * counts.max()]
     size = np.median(np.linalg.norm(np.nanmax(fullest, axis=1) - np.nanmin(fullest, axis=1), axis=1))
     least_m, most_m = (_BODY_SIZES_M[0] if _has_legs(tracks) else _SMALLEST_ARM_M), _BODY_SIZES_M[1]
-    for name in (stated := stated.strip().lower()), *_UNITS_M:
-        if least_m < size * _UNITS_M.get(name, 0.0) < most_m:
+    for name in (stated := stated.strip().lower()), "mm", "cm", "m", "in":
+        if least_m < size * UNITS_M.get(name, 0.0) < most_m:
             if name != stated:
-                instead = f", as no person fits the {stated} that it states" if stated in _UNITS_M else ""
+                instead = f", as no person fits the {stated} that it states" if stated in UNITS_M else ""
                 say(f"Its unit is taken to be {name}{instead}.")
-            return _UNITS_M[name]
+            return UNITS_M[name]
     problem = f"its body measures {size:.3g}, which fits nobody in metres, centimetres or millimetres"
     raise BadContentError(problem, "Export it in one of those, with each subject's name before their labels.")
 

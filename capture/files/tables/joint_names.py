@@ -6,33 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 
 from humanoid.layouts import AZURE_KINECT, KINECT_V1, KINECT_V2, Layout
+from humanoid.synonyms import MIDLINE_POINTS, PAIRED_POINTS
 
-_MIDDLE = {
-    "pelvis": "spinebase hipcenter hipcentre centerhip hips hip midhip root waist",
-    "spine": "spinemid midspine spinenavel spinenaval torso",
-    "chest": "spinechest",
-    "shoulder_center": "spineshoulder shouldercentre centershoulder shoulderspine",
-    **dict.fromkeys(("neck", "head", "nose"), ""),
-}
-_SIDED = {
-    "clavicle": "collar",
-    "arm": "upperarm",  # A rig that names bones has this at the shoulder joint, and its "shoulder" at the collar.
-    "elbow": "forearm lowerarm",
-    "hand_tip": "fingertip",
-    "hip": "upleg upperleg thigh",
-    "knee": "leg lowerleg shin calf",
-    "toe": "toes toebase footindex bigtoe",
-    **dict.fromkeys(("shoulder", "wrist", "hand", "thumb", "ankle", "foot", "eye", "ear"), ""),
-}
-_POINTS = {
-    **{word: point for point, words in _MIDDLE.items() for word in (point.replace("_", ""), *words.split())},
-    **{
-        name: f"{side[0]}_{point}"
-        for point, words in _SIDED.items()
-        for word in (point.replace("_", ""), *words.split())
-        for side in ("l", "left", "r", "right")
-        for name in (side + word, word + side)
-    },
+_POINTS = MIDLINE_POINTS | {
+    name: f"{side[0]}_{point}"
+    for word, point in PAIRED_POINTS.items()
+    for side in ("l", "left", "r", "right")
+    for name in (side + word, word + side)
 }
 _FIELDS = {
     **{axis: axis for axis in "xyz"},

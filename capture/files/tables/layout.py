@@ -12,13 +12,13 @@ from capture.files.toml_files import parse_toml
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import AZURE_KINECT, AZURE_KINECT_26_POINTS, KINECT_V1, KINECT_V2, MEDIAPIPE_POSE, Layout
+from humanoid.units import Units
 
 KINECT_AXES, AZURE_AXES = "left up away", "right down away"
 DIRECTIONS = {
     **{"right": (1, 0, 0), "up": (0, 1, 0), "toward": (0, 0, 1)},
     **{"left": (-1, 0, 0), "down": (0, -1, 0), "away": (0, 0, -1)},
 }
-UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ticks": 1e-7, "ns": 1e-9}
 MAX_FILE_BYTES = 1 << 16
 
@@ -60,7 +60,7 @@ class TableLayout(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     time_column: Column | None = None
     time_unit: Literal["s", "ms", "us", "ticks", "ns", "frames"] | None = None
     rate: Annotated[float, msgspec.Meta(ge=0.5, le=500)] | None = None  # Frames a second.
-    units: Literal["m", "cm", "mm", "in"] | Annotated[float, msgspec.Meta(gt=0, le=1e6)] | None = None
+    units: Units | Annotated[float, msgspec.Meta(gt=0, le=1e6)] | None = None
     axes: str | None = None
 
     def __post_init__(self) -> None:

@@ -11,13 +11,15 @@ import numpy as np
 from capture.bodies import MAX_BODIES, SensorBody, SensorFrame
 from capture.files.tables.clock import TimeColumn, clock_of
 from capture.files.tables.columns import MAX_PER_JOINT, TICKED_V2_WIDTH, Columns
-from capture.files.tables.layout import KINECT_AXES, ORDERS, UNITS_M, TableLayout, axes_matrix
+from capture.files.tables.layout import KINECT_AXES, ORDERS, TableLayout, axes_matrix
 from capture.files.tables.plan import LayoutError, Plan, Record
 from capture.files.tables.plausibility import PLAUSIBLE, Build, build_of, is_in_view, likely_axes
 from capture.files.tables.rows import TableRow, is_number_row, read_table
 from capture.files.text_lines import numbered_lines
-from capture.notes import Say, listed, say_assumed_rate
+from capture.notes import Say, say_assumed_rate
 from humanoid.arrays import Floats
+from humanoid.errors import listed
+from humanoid.units import UNITS_M
 
 SAMPLE_BODIES, MAX_SAMPLE_CELLS = 60, 1_000_000
 CLEARLY_WORSE = 1.5  # Times the best misfit.

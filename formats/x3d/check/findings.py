@@ -1,6 +1,7 @@
 """What a check reports, and the humanoid that it looks at."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -8,9 +9,8 @@ import numpy as np
 from formats.x3d.figure.rest_pose import RestPose
 from formats.x3d.scene.node import Node
 from humanoid.arrays import Floats
+from humanoid.errors import listed
 from humanoid.joints import standard_name
-
-_MAX_LISTED = 6
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,7 @@ def warning(node: Node, kind: str, message: str, cure: str) -> Finding:
     return Finding(node.line, "warning", kind, message, cure)
 
 
-def some(items: list[str] | list[int]) -> str:
-    more = f" and {len(items) - _MAX_LISTED} more" if len(items) > _MAX_LISTED else ""
-    return ", ".join(str(item)[:60] for item in items[:_MAX_LISTED]) + more
+some = partial(listed, most=6)
 
 
 class Subject:

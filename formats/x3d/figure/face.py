@@ -7,12 +7,11 @@ from pathlib import PurePath
 from formats.x3d.scene.graph import Load
 from formats.x3d.scene.node import Node, quoted
 from humanoid.displacers import Displacers, fits, mapped, match_displacers, parse_face_map
-from humanoid.errors import HanimLiveError
+from humanoid.errors import HanimLiveError, listed
 from humanoid.expression_names import Mix
 from humanoid.face_joints import FACE_JOINTS
 
 _METADATA_NAME = "expressions"  # A map is kept inside the displacers, so that it goes wherever the figure goes.
-_MAX_LISTED = 8
 _MAX_MAP_BYTES = 4 << 20
 
 
@@ -47,9 +46,9 @@ def apply_face_map(humanoid: Node, figure_name: str, load: Load) -> Iterator[str
             terms = quoted(f"{name}={gain:g}" for name, gain in chosen[node.name].items())
             node.links = [("metadata", Node("MetadataString", {"name": _METADATA_NAME, "value": terms}))]
         if strays := [pattern for pattern in face_map if not any(fits(name, pattern) for name in chosen)]:
-            yield f"{file_name} names displacers that the figure lacks: {_some(strays)}."
+            yield f"{file_name} names displacers that the figure lacks: {listed(strays)}."
     if unmatched := displacers_of(humanoid).unmatched:
-        yield f"These displacers match no expression: {_some(list(unmatched))}. Map them in {file_name}."
+        yield f"These displacers match no expression: {listed(unmatched)}. Map them in {file_name}."
 
 
 def _read(content: bytes, file_name: str) -> dict[str, Mix]:
@@ -61,8 +60,3 @@ def _read(content: bytes, file_name: str) -> dict[str, Mix]:
         raise HanimLiveError(f"{file_name}: {error}") from None
     except (ValueError, RecursionError) as error:
         raise HanimLiveError(f'{file_name} is not JSON ({error}). Write it as in {{"grin": "mouthSmile"}}.') from None
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
-    return ", ".join(names[:_MAX_LISTED]) + more

@@ -5,15 +5,26 @@ from itertools import permutations, product
 
 import numpy as np
 
+from formats.soundness import MAX_JOINTS
 from formats.x3d.scene.node import Node, SceneError, numbers
-from formats.x3d.scene.transforms import ORIGIN, PLACING_FIELDS, affine, applied, fields_of, matrix_of, turn_matrix
+from formats.x3d.scene.transforms import (
+    NO_TURN,
+    ORIGIN,
+    PLACING_FIELDS,
+    affine,
+    applied,
+    fields_of,
+    matrix_of,
+    turn_matrix,
+)
 from humanoid.arrays import Floats, Ints
 from humanoid.joints import JOINTS, ancestors, standard_name
+from humanoid.units import DECIMETRE_M, FOOT_M, UNITS_M
 
 PLAUSIBLE_HEIGHTS_M = 0.3, 3.5
-_UNITS_M = 0.01, 0.0254, 0.001, 0.1, 0.3048
+_LIKELY_UNITS_M = *UNITS_M.values(), DECIMETRE_M, FOOT_M
 _ADULT_HEIGHTS_M = 1.4, 2.1
-_MAX_JOINTS = 2000
+_UPRIGHT_COSINE = np.cos(0.02)
 
 
 class RestPose:
@@ -29,6 +40,7 @@ class RestPose:
         # The standard's way is centres in the humanoid's space, and then rotations are only the pose that was saved.
         # Exporters of other rigs place each joint in its parent's frame, and then they are part of the build.
         self._is_posed = sum(joint.vector("translation", ORIGIN).any() for joint in joints[1:]) * 2 < len(joints)
+        self._names = {standard_name(joint.name) or standard_name(joint.label) for joint in joints}
         for top in humanoid.held("skeleton"):
             self._visit(top, None, outer)
 
@@ -36,13 +48,11 @@ class RestPose:
         if node in self.parents:
             return
         if node.kind == "HAnimJoint":
-            if len(self.parents) == _MAX_JOINTS:
-                raise SceneError(node.line, f"There are more than {_MAX_JOINTS} joints.", "Simplify the rig.")
-            saved = ("rotation", "translation") if parent is None else ("rotation",)
-            is_kept = not self._is_posed
-            matrix = matrix @ matrix_of(
-                Node(node.kind, {k: v for k, v in node.fields.items() if is_kept or k not in saved}, line=node.line)
-            )
+            if len(self.parents) == MAX_JOINTS:
+                raise SceneError(node.line, f"There are more than {MAX_JOINTS} joints.", "Simplify the rig.")
+            saved = self._saved_fields(node, is_root=parent is None) if self._is_posed else []
+            built = {name: text for name, text in node.fields.items() if name not in saved}
+            matrix = matrix @ matrix_of(Node(node.kind, built, line=node.line))
             self.parents[node], self.matrices[node], self.content[node], parent = parent, matrix, [], node
         elif not self._holds_joints(node):
             self.content[parent].append((node, matrix))
@@ -51,6 +61,16 @@ class RestPose:
             matrix = matrix @ matrix_of(node)
         for child in node.held("children"):
             self._visit(child, parent, matrix)
+
+    def _saved_fields(self, joint: Node, *, is_root: bool) -> list[str]:
+        """Those that are only a saved pose. A root's own put the figure in its place, unless its legs show that."""
+        if not is_root:
+            return ["rotation"]
+        is_heading = turn_matrix(joint.vector("rotation", NO_TURN))[1, 1] > _UPRIGHT_COSINE
+        has_hips = self._names >= {"l_hip", "r_hip"}
+        return ["rotation"] * (has_hips or not is_heading) + ["translation"] * (
+            has_hips and "l_talocrural" in self._names
+        )
 
     def _holds_joints(self, node: Node) -> bool:
         if node not in self._has_joints:
@@ -108,7 +128,7 @@ def binding_matrices(humanoid: Node) -> dict[Node, Floats]:
         for name, default in (("Positions", ORIGIN), ("Rotations", (0, 0, 1, 0)), ("Scales", (1, 1, 1)))
     ]
     matrices = {}
-    for index, joint in enumerate(humanoid.held("joints")[:_MAX_JOINTS]):
+    for index, joint in enumerate(humanoid.held("joints")[:MAX_JOINTS]):
         position, turn, scale = (column[min(index, len(column) - 1)] for column in columns)
         matrices[joint] = affine(turn_matrix(turn) * scale, position)
     return matrices
@@ -143,7 +163,7 @@ def unit_m(height: float | None) -> float:
     if height is None or PLAUSIBLE_HEIGHTS_M[0] <= height <= PLAUSIBLE_HEIGHTS_M[1]:
         return 1.0
     return next(
-        (unit for unit in _UNITS_M if _ADULT_HEIGHTS_M[0] <= height * unit <= _ADULT_HEIGHTS_M[1]), 1.75 / height
+        (unit for unit in _LIKELY_UNITS_M if _ADULT_HEIGHTS_M[0] <= height * unit <= _ADULT_HEIGHTS_M[1]), 1.75 / height
     )
 
 
