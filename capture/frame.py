@@ -1,13 +1,11 @@
 """What a live source hands over."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-
+from humanoid.arrays import Picture
 from humanoid.observation import Observation
-
-Picture = NDArray[np.uint8]  # (height, width, 3): blue, green, red.
 
 
 @dataclass(slots=True, eq=False)
@@ -20,6 +18,12 @@ class Frame:
     notes: tuple[str, ...] = ()  # Lines for the user that hold for now, such as why there is no face.
     camera_number: int | None = None  # None for a file or a stream.
     others: tuple[Observation, ...] = ()  # One for each place after the first, of nobody where it is empty.
+
+    @classmethod
+    def of(cls, everyone: Iterable[Observation]) -> Self:
+        """A recorded one, with no picture."""
+        first, *others = everyone
+        return cls(first, None, 0.0, others=tuple(others))
 
     @property
     def everyone(self) -> tuple[Observation, ...]:

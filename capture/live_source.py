@@ -9,6 +9,7 @@ from typing import Self
 from capture.files.playback import play
 from capture.files.reading import Cue
 from capture.frame import Frame
+from capture.multiview.pairing import paired
 from capture.network.pose_frames import PoseFrame
 from capture.network.senders import Feed
 from capture.sources import CameraSet, Source, is_picture_feed
@@ -34,7 +35,6 @@ def open_sensor(source: Source | CameraSet, tracking: Tracking, say: Callable[[s
     with ExitStack() as resources:
         if isinstance(source, CameraSet):
             from capture.multiview.live_cameras import LiveCameras
-            from capture.multiview.pairing import paired
 
             cameras = resources.enter_context(closing(LiveCameras(paired(source, tracking), tracking, closed)))
             frames, switch_camera = cameras.frames(), _refuse_switch

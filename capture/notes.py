@@ -7,17 +7,6 @@ from capture.people.places import MAX_PEOPLE
 Say = Callable[[str], None]
 
 
-def once(say: Say) -> Say:
-    said: set[str] = set()
-
-    def say_once(line: str) -> None:
-        if line not in said:
-            said.add(line)
-            say(line)
-
-    return say_once
-
-
 def counted(count: int, thing: str) -> str:
     """As in "1 frame was" and "2 frames were"."""
     return f"1 {thing} was" if count == 1 else f"{count} {thing}s were"

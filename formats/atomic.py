@@ -38,6 +38,11 @@ def atomic_write(path: Path, suffix: str = ".part") -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomic_write(path) as temporary:
+        temporary.write_bytes(content)
+
+
 def remove_leftovers(folder: Path) -> None:
     """Delete the temporary files of writers that were killed. Nothing may be writing in the folder."""
     for path in folder.glob(".*.part*"):

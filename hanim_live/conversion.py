@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
+from capture.native import loading_native_libraries
 from capture.sources import CameraSet, Source
 from formats import take
 from formats.atomic import check_output
+from formats.format import ExportOptions
 from formats.x3d import writing as x3d
 from formats.x3d.figure import is_figure
 from hanim_live import export
 from hanim_live.avatars import open_figure, save_figure
-from hanim_live.export import ExportOptions
 from hanim_live.overwriting import Guard, origin_of
 from hanim_live.progress import Report, no_report
 from hanim_live.sources import kinds
@@ -23,6 +25,7 @@ from hanim_live.sources.options import USUAL, SourceOptions
 from hanim_live.sources.recording import Recording, measured_in
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
+from retarget.group.shared_space import shifts_m
 
 
 class Converted(NamedTuple):
@@ -122,11 +125,20 @@ class Conversion:
 
     def _write_preview(self, recording: Recording, guard: Guard, report: Report) -> None:
         if self.preview:
-            from hanim_live import preview
+            with loading_native_libraries():
+                from capture.video.picture_folder import pictures_at
+                from formats.preview import MARK, Shown, write_preview
 
             check_output(self.preview, ".mp4")
-            with guard.writing(self.preview, preview.MARK):
-                tracks, solutions = recording.tracks(report), recording.solutions(report, causal=self.causal)
+            with guard.writing(self.preview, MARK):
+                tracks, solved = (
+                    recording.tracks(report),
+                    list(recording.solutions(report, causal=self.causal).values()),
+                )
                 report("Drawing the preview", None)
-                solved, seen = list(solutions.values()), list(tracks.values())
-                preview.write_preview(solved, seen, recording.video, self.preview, self.reading.input_fps)
+                people = zip(solved, tracks.values(), shifts_m(solved), strict=True)
+                shown = [Shown(one.motion, one.sensor, track, shift_m) for one, track, shift_m in people]
+                video, times_s = recording.video, solved[0].motion.times_s
+                write_preview(
+                    shown, pictures_at(video, self.reading.input_fps, times_s) if video else repeat(None), self.preview
+                )

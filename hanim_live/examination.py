@@ -16,8 +16,11 @@ import numpy as np
 
 from capture.trackers.face_model import face_model
 from capture.tracking import Tracking
+from capture.video.camera_list import list_cameras
 from hanim_live.terminal import explained
 from humanoid.errors import HanimLiveError
+from stream.routes import X3DOM
+from stream.server import listen
 
 Verdict = Literal["ok", "note", "fault"]  # A note is something that limits the product, which still works.
 Findings = Iterator[tuple[Verdict, str]]
@@ -55,9 +58,6 @@ def _system() -> Findings:
 
 
 def _page(port: int) -> Findings:
-    from stream.routes import X3DOM
-    from stream.server import listen
-
     if not X3DOM.is_file():
         raise HanimLiveError(f"{X3DOM} is missing. Reinstall hanim-live.")
     try:
@@ -120,8 +120,6 @@ def _speed() -> Findings:
 
 
 def _cameras() -> Findings:
-    from capture.video.camera_list import list_cameras
-
     if not (cameras := list_cameras()):
         yield "note", "None was found. Plug one in, or give `live` a phone's stream URL or a video."
     for number, name in cameras:

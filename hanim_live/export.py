@@ -1,100 +1,33 @@
 """The last steps of the one path: moves motions onto a figure, and writes them in the format that a suffix names."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from formats import take
-from formats.atomic import atomic_write, check_output
-from formats.bvh import writing as bvh
-from formats.csv import writing as joint_table
-from formats.gltf import writing as glb
+from formats.atomic import check_output, write_bytes
+from formats.format import ExportOptions, Writer
+from formats.known import WRITERS
 from formats.x3d import writing as x3d
 from formats.x3d.figure import Figure
 from formats.x3d.mannequin import mannequin_node
 from formats.x3d.scene.node import Node
 from formats.x3d.skeleton_view import show_skeleton
-from hanim_live.overwriting import Guard, Mark
-from humanoid.errors import HanimLiveError
+from hanim_live.overwriting import Guard
 from humanoid.motion import Motion
-from humanoid.other_rigs import in_t_pose, with_mixamo_names
-from humanoid.sampling import check_rate, evenly_sampled
-from humanoid.units import UNITS_M
+from humanoid.sampling import evenly_sampled
 from stream import standalone
-
-MAX_TOLERANCE_DEG = 10.0
-_PAGE_MARK = re.compile(rb'<template id="x3dom-licence">')
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExportOptions:
-    """`FORMATS` says which format takes which."""
-
-    rate_hz: float | None = None  # None is the rate at which most frames came.
-    loa: int | None = None  # None keeps the motion's own joints.
-    shows_skeleton: bool = False
-    units: str = "cm"
-    t_pose: bool = False
-    names: str = "hanim"
-    interpolators: bool = False
-    tolerance_deg: float = 0.25
-
-    def __post_init__(self) -> None:
-        check_rate(self.rate_hz)
-        if self.units not in UNITS_M:
-            raise HanimLiveError(f"'{self.units}' is not a unit. Choose {', '.join(UNITS_M)}.")
-        if self.names not in ("hanim", "mixamo"):
-            raise HanimLiveError(f"'{self.names}' is not a set of joint names. Choose hanim or mixamo.")
-        if not 0 <= self.tolerance_deg <= MAX_TOLERANCE_DEG:
-            raise HanimLiveError(f"{self.tolerance_deg}° is no tolerance. Give 0 to {MAX_TOLERANCE_DEG:g}.")
-
-    def flags(self) -> list[str]:
-        """The options that were given."""
-        return [flag for flag, field in _FIELDS.items() if getattr(self, field) != getattr(ExportOptions, field)]
-
-
-_FIELDS = {
-    "--fps": "rate_hz",
-    "--loa": "loa",
-    "--skeleton": "shows_skeleton",
-    "--units": "units",
-    "--t-pose": "t_pose",
-    "--names": "names",
-    "--interpolators": "interpolators",
-    "--tolerance": "tolerance_deg",
-}
-
-
-class Format(NamedTuple):
-    # Takes an evenly sampled motion, and writes all of the file or none of it. It builds the figure if it needs one.
-    write: Callable[[Motion, Path, Callable[[], Node], ExportOptions], None]
-    mark: Mark
-    flags: tuple[str, ...] = ()  # Its own options, beyond those that every format takes.
-
-
-def _bvh(motion: Motion, out: Path, _: Callable[[], Node], options: ExportOptions) -> None:
-    motion = in_t_pose(motion) if options.t_pose else motion
-    bvh.write_bvh(with_mixamo_names(motion) if options.names == "mixamo" else motion, out, options.units)
-
-
-def _x3d(motion: Motion, out: Path, humanoid: Callable[[], Node], options: ExportOptions) -> None:
-    x3d.write_x3d(motion, out, humanoid(), options.tolerance_deg if options.interpolators else None)
 
 
 def _html(motion: Motion, out: Path, humanoid: Callable[[], Node], _: ExportOptions) -> None:
-    with atomic_write(out) as temporary:
-        temporary.write_bytes(standalone.standalone_page(out.stem, x3d.motion_x3d(motion, humanoid())))
+    write_bytes(out, standalone.standalone_page(out.stem, x3d.motion_x3d(motion, humanoid())))
 
 
-FORMATS = {
-    ".bvh": Format(_bvh, bvh.MARK, ("--units", "--t-pose", "--names")),
-    ".x3d": Format(_x3d, x3d.MARK, ("--skeleton", "--interpolators", "--tolerance")),
-    ".glb": Format(lambda motion, out, humanoid, _: glb.write_glb(motion, out, humanoid()), glb.MARK),
-    ".csv": Format(lambda motion, out, *_: joint_table.write_csv(motion, out), joint_table.MARK),
-    ".html": Format(_html, _PAGE_MARK, ("--skeleton",)),
-}
+# A page needs the browser code too, which `formats` cannot reach.
+_PAGE = Writer(".html", _html, re.compile(rb'<template id="x3dom-licence">'), ("--skeleton",))
+FORMATS = {writer.suffix: writer for writer in (*WRITERS, _PAGE)}
 FLAGS_OF_EVERY_FORMAT = "--fps", "--loa", "--avatar", "--causal"
 SUFFIXES = *FORMATS, take.SUFFIX  # What `convert` writes.
 
@@ -139,3 +72,14 @@ def checked_files(out: Path, people: list[int], guard: Guard, *, is_numbered: bo
 
 def numbered(out: Path, person: int) -> Path:
     return out.with_stem(f"{out.stem}-{person}")
+
+
+def bundled(file_name: str, files: Sequence[Path]) -> tuple[str, bytes]:
+    """The name and content of a download: the one file, or of a ZIP archive of several."""
+    if len(files) == 1:
+        return file_name, files[0].read_bytes()
+    packed = BytesIO()
+    with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for file in files:
+            archive.write(file, file.name)
+    return f"{file_name}.zip", packed.getvalue()

@@ -5,9 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
+from formats.format import ExportOptions
 from formats.x3d.figure import read_figure
 from hanim_live.avatars import open_figure
-from hanim_live.export import ExportOptions, export
+from hanim_live.export import export
 from hanim_live.overwriting import Guard
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses

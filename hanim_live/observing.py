@@ -6,6 +6,7 @@ from pathlib import Path
 
 from capture.frame import Frame
 from capture.sources import CameraSet, Source, has_end, scheme_of
+from hanim_live.motions import StrPath
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses, made_up_frames
 from hanim_live.sources.opening import open_live, open_recording
@@ -16,8 +17,6 @@ from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.observation import Observation
 from humanoid.skeleton import DEFAULT_LOA, Skeleton, check_loa
-
-StrPath = str | PathLike[str]
 
 
 class Observations(Iterator[Observation]):

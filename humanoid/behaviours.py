@@ -1,7 +1,7 @@
 """Built-in motions on the standard skeleton. Each repeats exactly, so it can last any time."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -132,7 +132,8 @@ _BEHAVIOURS: dict[str, tuple[float, Callable[[Floats], Motion]]] = {
     "run": (_RUN.period_s, lambda times_s: _stride(times_s, _RUN)),
     "wave": (4.0, _wave),
 }
-BEHAVIOURS = tuple(_BEHAVIOURS)
+Behaviour = Literal["stand", "walk", "run", "wave"]
+BEHAVIOURS: tuple[str, ...] = get_args(Behaviour)
 
 
 def behaviour(name: str, duration_s: float | None = None) -> Motion:

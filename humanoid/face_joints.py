@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from humanoid import rotations
 from humanoid.face import EXPRESSIONS
 from humanoid.motion import Motion
 from humanoid.pose import Pose
@@ -56,16 +57,13 @@ def with_face_joints(posed: _Posed) -> _Posed:
         return posed
     turns = posed.rotations.copy()
     for name in FACE_JOINTS.intersection(skeleton.names):
-        joint, vector_rad = (
-            skeleton.names.index(name),
-            posed.expressions @ _PER_WEIGHT_RAD[name] * _gain(skeleton, name),
-        )
+        joint = skeleton.names.index(name)
+        vector_rad = posed.expressions @ _PER_WEIGHT_RAD[name] * _gain(skeleton, name)
         if skeleton.stiffness is not None:
             vector_rad = vector_rad * (1 - skeleton.stiffness[joint])
         if skeleton.limits_rad is not None:
             vector_rad = vector_rad.clip(*skeleton.limits_rad[joint])
-        half_rad = np.linalg.norm(vector_rad, axis=-1, keepdims=True) / 2
-        turns[..., joint, :] = np.concatenate([vector_rad / 2 * np.sinc(half_rad / np.pi), np.cos(half_rad)], axis=-1)
+        turns[..., joint, :] = rotations.from_vector(vector_rad)
     return replace(posed, rotations=turns)
 
 

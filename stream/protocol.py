@@ -1,18 +1,20 @@
 """The messages of the wire protocol, as docs/protocol.md describes them. No I/O."""
 
 import json
+import re
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import get_args
+from typing import Annotated, Any
 from urllib.parse import parse_qs
 
+import msgspec
 import numpy as np
 
 from humanoid.arrays import Floats
-from humanoid.behaviours import BEHAVIOURS
+from humanoid.behaviours import Behaviour
 from humanoid.contacts import SOLES
 from humanoid.displacers import Displacers
 from humanoid.edits.kinds import Part
@@ -81,95 +83,61 @@ class Subscription:
         return cls(topics, fields.get("format") == "json", fields.get("paced") == "true", int(person))
 
 
-@dataclass(frozen=True, slots=True)
-class SetMirror:
+class _Request(msgspec.Struct, frozen=True, tag=lambda name: re.sub("(?<=.)(?=[A-Z])", "_", name).lower()):
+    """Its `type` is its class's name, as in `set_mirror`."""
+
+
+class SetMirror(_Request, frozen=True):
     on: bool
 
 
-@dataclass(frozen=True, slots=True)
-class StartRecording:
-    countdown_s: float = 0.0
+class StartRecording(_Request, frozen=True):
+    countdown_s: Annotated[float, msgspec.Meta(ge=0, le=MAX_COUNTDOWN_S)] = 0.0
 
 
-@dataclass(frozen=True, slots=True)
-class StopRecording:
+class StopRecording(_Request, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class SetCamera:
-    number: int
+class SetCamera(_Request, frozen=True):
+    number: Annotated[int, msgspec.Meta(ge=0, le=MAX_CAMERA_NUMBER)]
 
 
-@dataclass(frozen=True, slots=True)
-class ListCameras:
+class ListCameras(_Request, frozen=True):
     """Look again for cameras, since one may have been plugged in."""
 
 
-@dataclass(frozen=True, slots=True)
-class SetLayer:
+class SetLayer(_Request, frozen=True):
     part: Part
-    behaviour: str | None  # None gives the part back to the performer.
+    behaviour: Behaviour | None = None  # None gives the part back to the performer.
 
 
-Command = SetMirror | SetLayer | StartRecording | StopRecording | SetCamera | ListCameras
-
-
-@dataclass(frozen=True, slots=True)
-class Next:
+class Next(_Request, frozen=True):
     """A paced client is ready for another message of this topic."""
 
     topic: Topic
 
 
-@dataclass(frozen=True, slots=True)
-class ResetFigure:
+class ResetFigure(_Request, frozen=True):
     """Back to the built-in one."""
+
+
+class DescribeFigure(_Request, frozen=True):
+    skeleton: Any = None
+
+
+Command = SetMirror | SetLayer | StartRecording | StopRecording | SetCamera | ListCameras
+_REQUESTS = msgspec.json.Decoder(Command | Next | ResetFigure | DescribeFigure)
 
 
 def parse_request(message: Message) -> Command | Next | ResetFigure | Description:
     try:
-        fields = json.loads(message)
-    except (ValueError, RecursionError):
-        raise ProtocolError("a message must be a JSON object") from None
-    match fields:
-        case {"type": "next"}:
-            if fields.get("topic") not in list(Topic):
-                raise ProtocolError(f"topic must be one of {','.join(Topic)}")
-            return Next(Topic(fields["topic"]))
-        case {"type": "describe_figure"}:
-            try:
-                return parse_description(fields.get("skeleton"))
-            except DescriptionError as error:
-                raise ProtocolError(str(error)) from None
-        case {"type": "reset_figure"}:
-            return ResetFigure()
-        case {"type": "set_mirror", "on": bool(on)}:
-            return SetMirror(on)
-        case {"type": "set_mirror"}:
-            raise ProtocolError("set_mirror needs on: true or false")
-        case {"type": "start_recording"}:
-            countdown_s = fields.get("countdown_s", 0)
-            if type(countdown_s) not in (int, float) or not 0 <= countdown_s <= MAX_COUNTDOWN_S:
-                raise ProtocolError(f"countdown_s must be a number from 0 to {MAX_COUNTDOWN_S}")
-            return StartRecording(countdown_s)
-        case {"type": "stop_recording"}:
-            return StopRecording()
-        case {"type": "set_camera"}:
-            if type(number := fields.get("number")) is not int or not 0 <= number <= MAX_CAMERA_NUMBER:
-                raise ProtocolError(f"number must be a whole number from 0 to {MAX_CAMERA_NUMBER}")
-            return SetCamera(number)
-        case {"type": "set_layer"}:
-            if fields.get("part") not in get_args(Part) or fields.get("behaviour") not in (*BEHAVIOURS, None):
-                parts, behaviours = ",".join(get_args(Part)), ",".join(BEHAVIOURS)
-                raise ProtocolError(f"part must be one of {parts}, and behaviour null or one of {behaviours}")
-            return SetLayer(fields["part"], fields.get("behaviour"))
-        case {"type": "list_cameras"}:
-            return ListCameras()
-    raise ProtocolError(
-        "type must be next, describe_figure, reset_figure, set_mirror, set_layer, set_camera, list_cameras, "
-        "start_recording or stop_recording"
-    )
+        request: Command | Next | ResetFigure | DescribeFigure = _REQUESTS.decode(message)
+        return parse_description(request.skeleton) if isinstance(request, DescribeFigure) else request
+    except DescriptionError as error:
+        raise ProtocolError(str(error)) from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise ProtocolError(f"That is no request of docs/protocol.md: {error}") from None
 
 
 def text_message(kind: str, fields: Mapping[str, object]) -> str:

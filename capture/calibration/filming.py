@@ -17,10 +17,9 @@ from capture.calibration.pattern import CornerFinder
 from capture.calibration.search import BoardSearch
 from capture.calibration.timestamps import recorded_times_s
 from capture.calibration.track import BoardTrack
-from capture.frame import Picture
 from capture.video.camera_feed import CameraFeed
 from capture.video.file import VideoFile
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Picture
 from humanoid.errors import HanimLiveError
 
 Report = Callable[[str, float | None, str], None]  # Hears the stage, the share done if it is known, and a detail.

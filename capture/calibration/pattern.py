@@ -6,9 +6,8 @@ import numpy as np
 
 from capture.calibration.board import LEAST_CORNERS, Board
 from capture.calibration.saddles import refined
-from capture.frame import Picture
 from capture.native import loading_native_libraries
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Picture
 from humanoid.errors import HanimLiveError
 
 with loading_native_libraries():

@@ -7,9 +7,8 @@ puts it as the corner that OpenCV finds from gradients.
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from capture.frame import Picture
 from capture.native import loading_native_libraries
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Picture
 
 with loading_native_libraries():
     import cv2

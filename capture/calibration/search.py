@@ -9,9 +9,8 @@ import numpy as np
 
 from capture.calibration.board import Board
 from capture.calibration.pattern import CornerFinder, in_grey, markers_of, pattern_of
-from capture.frame import Picture
 from capture.native import loading_native_libraries
-from humanoid.arrays import Floats, Ints
+from humanoid.arrays import Floats, Ints, Picture
 from humanoid.errors import HanimLiveError
 
 with loading_native_libraries():

@@ -4,23 +4,23 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from capture.addresses import without_secrets
 from capture.files import markers
 from capture.files.gaps import Gaps, nobody_at, with_gaps_shown
 from capture.files.skeletons import coco, openpose
-from capture.files.skeletons.reading import Reader, read_skeletons, reader_for
+from capture.files.skeletons.reading import read_skeletons, reader_for
 from capture.files.strangers import refuse_stranger
 from capture.frame import Frame
 from capture.multiview.upright import stood_upright
-from capture.notes import Say, counted, once, say_assumed_rate, say_somebody_left_out
+from capture.notes import Say, counted, say_assumed_rate, say_somebody_left_out
 from capture.tracking import Tracking
 from capture.video.picture_files import picture_sequences
 from humanoid.errors import HanimLiveError
-from humanoid.observation import Observation
 
 OnProgress = Callable[[float], None]
+Content = Literal["openpose", "coco", "markers", "skeletons", "video"]
 
 HEAD_BYTES = 1 << 16  # Enough to tell a file's format.
 
@@ -38,11 +38,11 @@ def read_cues(
     path: Path, tracking: Tracking, say: Callable[[str], None], on_progress: OnProgress = lambda _: None
 ) -> Generator[Cue]:
     """At least one cue, or HanimLiveError. `say` hears each thing that was guessed or left out, in a short sentence."""
-    say = once(say)
-    if (frames := _recorded_frames(path, tracking, say, on_progress)) is None:
+    if (content := content_of(path)) == "video":
+        refuse_stranger(path, _head(path) if path.is_file() else b"")
         yield from _video_cues(path, tracking, say, on_progress)
     else:
-        yield from cues_of(with_gaps_shown(frames, say), str(path))
+        yield from cues_of(with_gaps_shown(_recorded_frames(path, content, tracking, say, on_progress), say), str(path))
 
 
 def cues_of(frames: Iterable[Frame], name: str) -> Generator[Cue]:
@@ -57,54 +57,30 @@ def _recorded(frame: Frame, _idle_s: float | None) -> Frame:
     return frame
 
 
-def _recorded_frames(path: Path, tracking: Tracking, say: Say, on_progress: OnProgress) -> Iterator[Frame] | None:
-    """None for a video."""
-    is_openpose = openpose.is_sequence(path)
-    head = b"" if is_openpose or picture_sequences(path) else _head(path)
-    is_markers = markers.is_marker_file(head)
-    reader = None if is_markers else _skeleton_reader(head)
-    if tracking.layout and not reader:
-        raise HanimLiveError(f"{path} is not a table of joints. Leave out --layout.")
-    if tracking.marker_names and not is_markers:
-        raise HanimLiveError(f"{path} is not a motion or marker file. Leave out --map.")
-    if reader:
-        return read_skeletons(path, reader, tracking, say, on_progress)
-    seen: Iterator[list[Observation]]
-    if is_openpose:
-        seen = openpose.read_sequence(path, tracking, say, on_progress)
-    elif is_markers:
+def _recorded_frames(
+    path: Path, content: Content, tracking: Tracking, say: Say, on_progress: OnProgress
+) -> Iterator[Frame]:
+    if content == "markers":
         tracking.refuse_rate(path)
-        seen = markers.read_markers(path, tracking, say)
-    elif coco.recognizes(_text(head)):
-        seen = coco.read(path, tracking, say)
-    else:
-        refuse_stranger(path, head)
-        return None
-    return (Frame(first, None, 0.0, others=tuple(others)) for first, *others in seen)
+        return map(Frame.of, markers.read_markers(path, tracking, say))
+    if content == "openpose":
+        return map(Frame.of, openpose.read_sequence(path, tracking, say, on_progress))
+    if content == "coco":
+        return map(Frame.of, coco.read(path, tracking, say))
+    return read_skeletons(path, _text(_head(path)), tracking, say, on_progress)
 
 
-def is_video(path: Path) -> bool:
-    """Whether it is a folder of numbered pictures, or a file that no other reader knows."""
+def content_of(path: Path) -> Content:
+    """A video is a folder of numbered pictures, or a file that no other reader knows."""
     if openpose.is_sequence(path):
-        return False
-    head = b"" if picture_sequences(path) else _head(path)
-    return not (markers.is_marker_file(head) or _skeleton_reader(head) or coco.recognizes(_text(head)))
-
-
-def is_image_points(path: Path) -> bool:
-    return openpose.is_sequence(path) or (path.is_file() and coco.recognizes(_text(_head(path))))
-
-
-def is_marker_file(path: Path) -> bool:
-    return path.is_file() and markers.is_marker_file(_head(path))
+        return "openpose"
+    if markers.is_marker_file(head := b"" if picture_sequences(path) else _head(path)):
+        return "markers"
+    return "skeletons" if reader_for(_text(head)) else "coco" if coco.recognizes(_text(head)) else "video"
 
 
 def _text(head: bytes) -> str:
     return "" if b"\0" in head[:1024] else head.decode("utf-8-sig", errors="replace")
-
-
-def _skeleton_reader(head: bytes) -> Reader | None:
-    return reader_for(_text(head))
 
 
 def _head(path: Path) -> bytes:

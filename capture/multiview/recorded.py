@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from capture.calibration.camera import CalibratedCamera
-from capture.files.reading import OnProgress, is_video, read_cues
+from capture.files.reading import OnProgress, content_of, read_cues
 from capture.files.skeletons.openpose import is_sequence
 from capture.multiview.fusion import Fusion, fused, synchronised
 from capture.multiview.upright import for_pictures, tracking_for, turned_back
@@ -29,7 +29,7 @@ def read_recordings(
         on_progress((done + share) / len(cameras))
 
     paths, tracking = list(map(Path, cameras)), replace(tracking, is_calibrated=True)
-    if len({is_sequence(path) for path in paths}) > 1 or not all(is_sequence(path) or is_video(path) for path in paths):
+    if set(map(content_of, paths)) not in ({"openpose"}, {"video"}):
         raise HanimLiveError(
             "--cameras needs a video from each camera, or OpenPose's files from each. Name only those."
         )

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from capture.calibration.camera import CalibratedCamera
-from capture.frame import Picture
 from capture.tracking import Tracking
+from humanoid.arrays import Picture
 from humanoid.observation import PIXEL, Camera, Observation
 
 

@@ -4,8 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from capture.frame import Picture
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Picture
 from humanoid.layouts import MEDIAPIPE_POSE
 
 # Bins along the logarithms of brightness, red over green and blue over green. Shade changes only the first.

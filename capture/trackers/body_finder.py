@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from capture.frame import Picture
 from capture.people.looks import looks_of
 from capture.people.places import Places, is_double
 from capture.people.sightings import STRANGER, Person, PersonSighting
@@ -20,6 +19,7 @@ from capture.trackers.body_view import is_inside
 from capture.trackers.inference import UP, Crop
 from capture.trackers.pose_networks import PoseNetworks, is_same_body
 from capture.trackers.pose_tracker import MODEL, PoseTracker
+from humanoid.arrays import Picture
 from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import HELD_S, Camera, Observation
 

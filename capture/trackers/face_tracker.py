@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from capture.frame import Picture
 from capture.native import loading_native_libraries
 from capture.trackers.anchors import anchors
 from capture.trackers.body_view import BodyView
 from capture.trackers.inference import TO_OUR_AXES, UP, Crop, Network, member, unit
 from humanoid import rotations
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Picture
 from humanoid.face import Face
 from humanoid.observation import Camera
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from capture.frame import Picture
 from capture.trackers.body_view import BodyView, is_inside
 from capture.trackers.inference import TO_OUR_AXES, Crop, Network
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Picture
 from humanoid.observation import GUESSED, HAND_POINTS, Camera
 
 MODEL = Path(__file__).parents[1] / "models" / "hand_landmarker.task"

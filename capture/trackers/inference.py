@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from capture.frame import Picture
 from capture.native import loading_native_libraries
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Picture
 
 with loading_native_libraries():
     import cv2

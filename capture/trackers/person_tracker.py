@@ -3,7 +3,7 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from capture.frame import Frame, Picture
+from capture.frame import Frame
 from capture.pace import Pace, RateMeter
 from capture.trackers import hand_tracker
 from capture.trackers.body_finder import BodyFinder
@@ -12,6 +12,7 @@ from capture.trackers.face_model import face_model
 from capture.trackers.face_tracker import FaceTracker
 from capture.trackers.hand_tracker import HandTracker, drop_double
 from capture.tracking import EVERYTHING, Tracking
+from humanoid.arrays import Picture
 from humanoid.errors import HanimLiveError
 from humanoid.observation import Camera, Observation
 

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from capture.frame import Picture
 from capture.trackers.anchors import anchors
 from capture.trackers.inference import TO_OUR_AXES, Crop, Network, unit
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Picture
 from humanoid.layouts import MEDIAPIPE_POSE
 
 POINTS = len(MEDIAPIPE_POSE.points)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from capture.frame import Picture
 from capture.native import loading_native_libraries
 from capture.trackers.deferred_plots import deferring_plots
 from capture.trackers.inference import TO_OUR_AXES
+from humanoid.arrays import Picture
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import DEFAULT_FIELD_OF_VIEW_DEG, Camera, Observation

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import NamedTuple, cast
 
 from capture.addresses import without_secrets
-from capture.frame import Picture
 from capture.native import for_opencv, loading_native_libraries
 from capture.video.webcam import open_webcam, permission_advice
+from humanoid.arrays import Picture
 from humanoid.errors import HanimLiveError
 
 with loading_native_libraries():

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
-from capture.frame import Picture
 from capture.native import for_opencv, loading_native_libraries
 from capture.video.containers import is_bare_stream, is_cut_short, played_length_s
+from humanoid.arrays import Picture
 from humanoid.errors import HanimLiveError
 
 with loading_native_libraries():

@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import cast
@@ -10,10 +10,10 @@ from typing import cast
 import numpy as np
 
 from capture.files.numbered_files import only_sequence
-from capture.frame import Picture
 from capture.native import loading_native_libraries
 from capture.video.file import FALLBACK_RATE_HZ, VideoFile
 from capture.video.picture_files import picture_sequences
+from humanoid.arrays import Floats, Picture
 from humanoid.errors import HanimLiveError
 
 with loading_native_libraries():
@@ -63,3 +63,13 @@ class PictureFolder:
 def open_video(path: Path, rate_hz: float | None = None) -> VideoFile | PictureFolder:
     """`rate_hz` is for pictures that come without times."""
     return PictureFolder(path, rate_hz) if path.is_dir() else VideoFile(path, rate_hz)
+
+
+def pictures_at(path: Path, rate_hz: float | None, times_s: Floats) -> Iterator[Picture | None]:
+    """In a gap or a damaged frame there is none."""
+    frame = 0
+    with closing(open_video(path, rate_hz)) as video:
+        for time_s in video.times_s():
+            while frame < len(times_s) and times_s[frame] <= time_s:
+                yield video.picture() if times_s[frame] == time_s else None
+                frame += 1

@@ -7,7 +7,18 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from formats.motions.clip import Clip, ClipJoint, MotionError, after_rest, clip_of, euler_turns, lines_of, refuse_excess
+from formats.motions.clip import (
+    HEAD_BYTES,
+    Clip,
+    ClipJoint,
+    MotionError,
+    after_rest,
+    clip_of,
+    euler_turns,
+    lines_of,
+    refuse_excess,
+    text_of,
+)
 from formats.motions.rows import number, whole_frames
 from humanoid import rotations
 from humanoid.arrays import Floats
@@ -35,20 +46,14 @@ class _Asf:
     radians_per_unit: float = np.pi / 180
 
 
-def is_asf(head: str) -> bool:
-    return bool(re.search(r"(?im)^[ \t]*:bonedata\b", head))
-
-
-def is_amc(head: str) -> bool:
-    return bool(re.search(r"(?im)^[ \t]*(:fully-specified|\d+\s*\n[ \t]*root[ \t]+[-+.\d])", head))
-
-
-def refuse_asf(_path: Path, _animation: str | None) -> Clip:
-    raise MotionError("It is a skeleton, with no motion. Name the AMC file, and keep this one beside it.")
+def is_acclaim(head: bytes, _path: Path) -> bool:
+    return bool(re.search(r"(?im)^[ \t]*(:bonedata\b|:fully-specified|\d+\s*\n[ \t]*root[ \t]+[-+.\d])", text_of(head)))
 
 
 def read_amc(path: Path, _animation: str | None = None) -> Clip:
     text = path.read_text("utf-8-sig", "replace")
+    if re.search(r"(?im)^[ \t]*:bonedata\b", text[:HEAD_BYTES]):
+        raise MotionError("It is a skeleton, with no motion. Name the AMC file, and keep this one beside it.")
     skeleton = _skeleton_file(path, text[:4096])
     try:
         asf = _read_asf(skeleton.read_text("utf-8-sig", "replace"))

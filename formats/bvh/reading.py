@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
-from formats.motions.clip import USUAL_RATE_HZ, Clip, ClipJoint, MotionError, clip_of, lines_of, refuse_excess
+from formats.motions.clip import USUAL_RATE_HZ, Clip, ClipJoint, MotionError, clip_of, lines_of, refuse_excess, text_of
 from formats.motions.rows import Channel, animate, channel, number, whole_frames
 from formats.soundness import LARGEST_NUMBER
 from humanoid.arrays import Floats
@@ -28,8 +29,8 @@ class Bvh:
     notes: list[str] = field(default_factory=list)
 
 
-def is_bvh(head: str) -> bool:
-    return bool(re.search(r"(?im)^[ \t]*(HIERARCHY\s*$|(HIERARCHY\s+)?ROOT\b.*\s*\{\s*OFFSET)", head))
+def is_bvh(head: bytes, _path: Path) -> bool:
+    return bool(re.search(r"(?im)^[ \t]*(HIERARCHY\s*$|(HIERARCHY\s+)?ROOT\b.*\s*\{\s*OFFSET)", text_of(head)))
 
 
 def read_bvh(text: str) -> Clip:

@@ -8,9 +8,11 @@ import numpy as np
 
 from formats.atomic import atomic_write
 from formats.channels import continuous_euler_deg
+from formats.format import ExportOptions
 from humanoid.arrays import Floats
 from humanoid.face_joints import with_face_joints
 from humanoid.motion import Motion
+from humanoid.other_rigs import in_t_pose, with_mixamo_names
 from humanoid.skeleton import Skeleton
 from humanoid.units import UNITS_M
 
@@ -22,6 +24,11 @@ MARK = re.compile(
     rb"(?s)\AHIERARCHY\nROOT \S+\n{\n\tOFFSET( 0\.0{6}){3}\n\tCHANNELS 6 Xposition Yposition Zposition "
     rb"Zrotation Xrotation Yrotation\n.*\nFrame Time: \d\.\d{9}\n"
 )
+
+
+def export_bvh(motion: Motion, path: Path, _humanoid: object, options: ExportOptions) -> None:
+    motion = in_t_pose(motion) if options.t_pose else motion
+    write_bvh(with_mixamo_names(motion) if options.names == "mixamo" else motion, path, options.units)
 
 
 def write_bvh(motion: Motion, path: Path, units: str = "cm") -> None:

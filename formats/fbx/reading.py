@@ -17,7 +17,7 @@ TIMEOUT_S = 600
 _BINARY = b"Kaydara FBX Binary"
 
 
-def is_fbx(head: bytes) -> bool:
+def is_fbx(head: bytes, _path: Path) -> bool:
     return head.startswith(_BINARY) or b"FBXHeaderExtension:" in head
 
 

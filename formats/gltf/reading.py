@@ -35,7 +35,7 @@ _GLB_HEADER_BYTES, _CHUNK_HEADER_BYTES = 12, 8
 _KEYS = b'"accessors"', b'"asset"', b'"bufferViews"', b'"scenes"', b'"samplers"'
 
 
-def is_gltf(head: bytes) -> bool:
+def is_gltf(head: bytes, _path: Path) -> bool:
     is_object = head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
     return head.startswith(b"glTF") or (is_object and any(key in head for key in _KEYS))
 

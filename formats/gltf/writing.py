@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from formats.atomic import atomic_write
+from formats.atomic import write_bytes
 from formats.gltf.container import INDICES, VERTICES, Container
 from formats.gltf.materials import Materials, linear, texture_places
 from formats.gltf.pieces import Piece, pieces_of
@@ -53,8 +53,7 @@ def write_glb(motion: Motion, path: Path, humanoid: Node) -> None:
     samplers = [{"input": times, "output": gltf.accessor(values)} for _, _, values in curves]
     channels = [{"sampler": n, "target": {"node": node, "path": field}} for n, (node, field, _) in enumerate(curves)]
     gltf.add("animations", name="take", samplers=samplers, channels=channels)
-    with atomic_write(path) as temporary:
-        temporary.write_bytes(gltf.to_bytes())
+    write_bytes(path, gltf.to_bytes())
 
 
 def _primitive(gltf: Container, piece: Piece, targets: list[str], materials: Materials) -> dict[str, Any]:

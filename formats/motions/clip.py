@@ -11,6 +11,7 @@ from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 
+HEAD_BYTES = 1 << 14  # Enough to tell a format.
 MAX_BYTES = 512 * 2**20
 MAX_LINES = 20_000_000  # An AMC file has thirty a frame.
 MAX_LINE_LENGTH = 16 * 2**20  # Some exporters run all frames together.
@@ -116,6 +117,10 @@ def refuse_excess(joints: int = 0, frames: int = 0, depth: int = 0) -> None:
     if frames > MAX_FRAMES or joints * frames > MAX_JOINT_FRAMES:
         most = min(MAX_FRAMES, MAX_JOINT_FRAMES // max(joints, 1))
         raise MotionError(f"It has more than {most} frames, the limit for its skeleton. Export it in parts.")
+
+
+def text_of(head: bytes) -> str:
+    return head.decode("utf-8-sig", "replace").replace("\r", "\n")
 
 
 def lines_of(text: str) -> list[str]:

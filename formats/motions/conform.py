@@ -186,7 +186,4 @@ def _tidy(turns: Floats) -> Floats:
     """Unit length, no change of sign from frame to frame, and no turn at all where there is only rounding."""
     if np.abs(turns[:, :3]).max() < 1e-7:
         return rotations.identity()
-    steps = np.append(turns[0, 3], np.einsum("ij,ij->i", turns[1:], turns[:-1]))
-    signs = np.cumprod(np.where(steps < 0, -1.0, 1.0))
-    tidy: Floats = turns * (signs / np.sqrt(np.einsum("ij,ij->i", turns, turns)))[:, None]
-    return tidy
+    return rotations.unit(rotations.continuous(-turns if turns[0, 3] < 0 else turns))

@@ -2,11 +2,12 @@
 
 import difflib
 import json
+import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from formats.atomic import atomic_write
+from formats.atomic import write_bytes
 from formats.soundness import MAX_JOINTS
 from humanoid.errors import HanimLiveError
 from humanoid.joints import JOINT_NAMES, standard_name
@@ -28,10 +29,8 @@ def write_mapping(mapping: Mapping[str, str], path: Path, *, of_markers: bool = 
     names = [name if re.fullmatch(r'[^#"\s]([^\n\r]*\S)?', name) else json.dumps(name) for name in mapping]
     width = max(map(len, names), default=0)
     lines = (f"{name:{width}} = {ours}".rstrip() for name, ours in zip(names, mapping.values(), strict=True))
-    with atomic_write(path) as temporary:
-        temporary.write_text(
-            "\n".join([f"{_TITLE} {VERSION}", _MARKER_HELP if of_markers else _HELP, *lines, ""]), encoding="utf-8"
-        )
+    text = os.linesep.join([f"{_TITLE} {VERSION}", _MARKER_HELP if of_markers else _HELP, *lines, ""])
+    write_bytes(path, text.encode())
 
 
 def read_mapping(path: Path, marker_name: Callable[[str], str] | None = None) -> dict[str, str]:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from formats.motions.clip import Clip, MotionError
+from formats.format import Reader
+from formats.known import READERS
+from formats.motions.clip import HEAD_BYTES, MAX_BYTES, Clip, MotionError
 from formats.motions.conform import World, conform
 from formats.motions.mapping_file import h_anim_name, read_mapping, write_mapping
 from formats.motions.people import people_in, tree_of
-from formats.motions.readers import read_clip, reader_for
 from humanoid.errors import HanimLiveError
 from humanoid.joints import BALL, SIDES, opposite
 from humanoid.mapper import Tree, match_joints
@@ -48,7 +49,7 @@ class UnknownSkeletonError(HanimLiveError):
 
 def is_motion(path: Path) -> bool:
     """An animated H-Anim figure is a motion too."""
-    return path.is_file() and reader_for(path) is not None
+    return path.is_file() and _reader_for(path) is not None
 
 
 def read_motion(path: Path, mapping: Mapping[str, str] | None = None, *, animation: str | None = None) -> Imported:
@@ -58,11 +59,29 @@ def read_motion(path: Path, mapping: Mapping[str, str] | None = None, *, animati
     """
     try:
         with np.errstate(over="raise", invalid="raise", divide="raise"):
-            return _imported(read_clip(path, animation), mapping or {}, path)
+            return _imported(_read_clip(path, animation), mapping or {}, path)
     except MotionError as error:
         raise HanimLiveError(f"{path}{',' if str(error).startswith('line ') else ':'} {error}") from None
     except (FloatingPointError, np.linalg.LinAlgError):
         raise HanimLiveError(f"{path} has numbers too extreme to compute with. Check its scales.") from None
+
+
+def _reader_for(path: Path) -> Reader | None:
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    return next((reader for reader in READERS if reader.recognizes(head, path)), None)
+
+
+def _read_clip(path: Path, animation: str | None) -> Clip:
+    if not path.is_file():
+        raise MotionError("There is no such file. Name a BVH, AMC, X3D, glTF or FBX file.")
+    if path.stat().st_size > MAX_BYTES:
+        raise MotionError(f"It is larger than {MAX_BYTES >> 20} MB. Export it in parts, or without its meshes.")
+    if not path.stat().st_size:
+        raise MotionError("It is empty. Copy or export it again.")
+    if (reader := _reader_for(path)) is None:
+        raise MotionError("It holds no motion that can be read. Use BVH, AMC, glTF, FBX or an animated X3D figure.")
+    return reader.read(path, animation)
 
 
 def _imported(clip: Clip, mapping: Mapping[str, str], path: Path) -> Imported:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from formats.atomic import atomic_write
+from formats.atomic import write_bytes
 from formats.channels import continuous_euler_deg
 from formats.x3d.expressions import face_animation
 from formats.x3d.interpolators import interpolators
@@ -30,7 +30,7 @@ _MARGIN_M = 0.25  # How far the body reaches past its joints.
 
 
 def write_x3d(motion: Motion, path: Path, humanoid: Node | None = None, tolerance_deg: float | None = None) -> None:
-    _write(path, motion_x3d(motion, humanoid, tolerance_deg))
+    write_bytes(path, motion_x3d(motion, humanoid, tolerance_deg))
 
 
 def motion_x3d(motion: Motion, humanoid: Node | None = None, tolerance_deg: float | None = None) -> bytes:
@@ -53,7 +53,7 @@ def motion_x3d(motion: Motion, humanoid: Node | None = None, tolerance_deg: floa
 
 def write_figure(humanoid: Node, skeleton: Skeleton, path: Path) -> None:
     """A figure at rest, with a viewpoint that sees it and no stage, so that it can be inlined anywhere."""
-    _write(path, _scene([humanoid], skeleton.centers_m, has_stage=False))
+    write_bytes(path, _scene([humanoid], skeleton.centers_m, has_stage=False))
 
 
 def _scene(nodes: list[Node], positions_m: Floats, *, has_stage: bool = True) -> bytes:
@@ -61,11 +61,6 @@ def _scene(nodes: list[Node], positions_m: Floats, *, has_stage: bool = True) ->
     middle_m, radius_m = (low_m + high_m) / 2, float(np.linalg.norm(high_m - low_m)) / 2 + _MARGIN_M
     viewpoint = _viewpoint("The whole take" if has_stage else "The whole figure", middle_m, radius_m)
     return document(viewpoint, *(_stage(middle_m, radius_m) if has_stage else ()), *nodes)
-
-
-def _write(path: Path, content: bytes) -> None:
-    with atomic_write(path) as temporary:
-        temporary.write_bytes(content)
 
 
 def _motion_node(motion: Motion) -> Node:

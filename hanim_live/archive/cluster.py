@@ -76,7 +76,7 @@ def _convert(sealed: _Sealed) -> Outcome:
 
 
 def _rest() -> None:
-    _workers.rest()
+    _workers.end(is_closing=False)
 
 
 def _outcome(future: Any) -> Outcome:

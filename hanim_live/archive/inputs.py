@@ -8,9 +8,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from capture.files.folders import RECORDING_SUFFIXES, is_one_recording
+from capture.files.folders import is_one_recording
 from capture.files.patterns import expanded, is_pattern
-from hanim_live.sources.kinds import FIGURE, VIDEO, kind_of
+from hanim_live.sources.kinds import FIGURE, RECORDING_SUFFIXES, VIDEO, kind_of
 from humanoid.errors import HanimLiveError
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".json"})
@@ -59,7 +59,7 @@ def _start(text: str) -> Path:
     if is_pattern(text):
         return Path(*takewhile(lambda part: not re.search(r"[*?[]", part), Path(text).parts)).expanduser().resolve()
     path = Path(text)
-    return absolute(path) if path.is_dir() and not is_one_recording(path) else absolute(path).parent
+    return absolute(path) if path.is_dir() and not is_one_recording(path, RECORDING_SUFFIXES) else absolute(path).parent
 
 
 def _within(path: Path) -> Iterator[tuple[Path, str]]:
@@ -68,7 +68,11 @@ def _within(path: Path) -> Iterator[tuple[Path, str]]:
     while waiting:
         entry = waiting.pop()
         try:
-            if entry.is_dir() and not is_one_recording(entry) and (entry == path or not _is_aside(entry)):
+            if (
+                entry.is_dir()
+                and not is_one_recording(entry, RECORDING_SUFFIXES)
+                and (entry == path or not _is_aside(entry))
+            ):
                 waiting += entry.iterdir()
             else:
                 yield entry, "" if entry.exists() else f"{entry} does not exist. Check its name."
@@ -91,7 +95,9 @@ def _with_strays_marked(kind: list[FoundInput], has_layout: bool) -> Iterator[Fo
     is_known = suffix in RECORDING_SUFFIXES or (has_layout and suffix in TABLE_SUFFIXES)
     recordings = files if is_known or any(map(_is_recording, files)) else set()
     for found in kind:
-        yield found._replace(is_stray=not (found.problem or found.path in recordings or is_one_recording(found.path)))
+        yield found._replace(
+            is_stray=not (found.problem or found.path in recordings or is_one_recording(found.path, RECORDING_SUFFIXES))
+        )
 
 
 def _is_recording(path: Path) -> bool:

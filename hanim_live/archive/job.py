@@ -2,23 +2,22 @@
 
 import os
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from hanim_live.conversion import Conversion
 from hanim_live.sources.kinds import suited_to
 from hanim_live.terminal import explained
 from humanoid.errors import HanimLiveError
 from retarget.version import SOLVER_VERSION
 
-if TYPE_CHECKING:
-    from hanim_live.conversion import Conversion
-
 
 class Job(NamedTuple):
-    conversion: "Conversion"
+    conversion: Conversion
     folder: Path  # Where its relative paths start.
     program: str
 
@@ -32,6 +31,11 @@ class Outcome(NamedTuple):
 @cache
 def this_program() -> str:
     return f"hanim-live {version('hanim-live')} with solver {SOLVER_VERSION}"
+
+
+def converting(_tell: object) -> Callable[[Job], Outcome]:
+    """What a `Worker` is opened with."""
+    return run
 
 
 def run(job: Job) -> Outcome:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from capture.files.patterns import expanded
 from capture.files.tables.layout import read_layout
-from capture.sources import is_file
+from capture.sources import refuse_endless
 from formats.x3d.figure import read_figure
 from hanim_live.conversion import Conversion
 from hanim_live.export import SUFFIXES
@@ -20,8 +20,7 @@ def check_request(typed: list[str], template: Conversion, suffix: str) -> None:
     if template.preview or template.reading.save_map:
         raise HanimLiveError("--preview and --save-map write one file. Use them with one input and one output.")
     template.check_options(suffix, lambda other: f"add --format {other[1:]}")
-    if not all(is_file(text) or Path(text).exists() for text in typed):
-        raise HanimLiveError("A camera or stream has no end to convert. Record it first with `live --record`.")
+    refuse_endless(*(text for text in typed if not Path(text).exists()))
     if not any([Path(name).exists() for text in typed for name in expanded(text)]):
         raise HanimLiveError(f"{typed[0]} does not exist. Name recordings, or folders of them.")
     read_layout(template.reading.layout)

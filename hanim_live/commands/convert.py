@@ -2,32 +2,19 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from capture.files.patterns import expanded
-from hanim_live.commands.options import (
-    Animation,
-    Avatar,
-    Cameras,
-    Fov,
-    InputFps,
-    LayoutFile,
-    Map,
-    Models,
-    NoFace,
-    NoHands,
-    Overwrite,
-    People,
-    SaveMap,
-    ShowSkeleton,
-)
+from hanim_live.commands.options import Avatar, Cameras, Overwrite, ShowSkeleton, sharing, source_options
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 
 
+@sharing("reading", source_options)
 def convert(
+    reading: Any,
     sources: Annotated[
         list[str],
         typer.Argument(
@@ -54,7 +41,6 @@ def convert(
     loa: Annotated[
         int | None, typer.Option(min=0, max=4, metavar="N", help="H-Anim level of articulation.", show_default="2")
     ] = None,
-    fov: Fov = None,
     fps: Annotated[
         float | None,
         typer.Option(min=1, max=1000, metavar="N", help="Frames a second to write.", show_default="the input's"),
@@ -69,24 +55,14 @@ def convert(
     names: Annotated[str, typer.Option(metavar="hanim|mixamo", help="A BVH's joints.")] = "hanim",
     interpolators: Annotated[bool, typer.Option("--interpolators", help="Write X3D without HAnimMotion.")] = False,
     tolerance: Annotated[float, typer.Option(metavar="DEG", help="Drop keys of interpolators within this.")] = 0.25,
-    map_file: Map = None,
-    save_map: SaveMap = None,
-    animation: Animation = None,
-    no_hands: NoHands = False,
-    no_face: NoFace = False,
-    models: Models = None,
-    people: People = None,
-    layout: LayoutFile = None,
     cameras: Cameras = None,
-    input_fps: InputFps = None,
 ) -> None:
     """Convert videos, takes, skeleton files and motion files. It also upgrades a figure to X3D 4."""
     from capture.sources import CameraSet, refuse_endless
+    from formats.format import ExportOptions
     from hanim_live.conversion import Conversion
-    from hanim_live.export import ExportOptions
     from hanim_live.progress import progress_bar
     from hanim_live.sources.guesses import closing_line
-    from hanim_live.sources.options import SourceOptions
 
     refuse_endless(*sources)
     is_for_archive = cluster is not None or _asks_for_folder(out, out_format)
@@ -96,18 +72,7 @@ def convert(
     conversion = Conversion(
         source=source or "",
         out=Path(out),
-        reading=SourceOptions(
-            field_of_view_deg=fov,
-            hands=not no_hands,
-            face=not no_face,
-            models=models,
-            people=people,
-            layout=layout,
-            input_fps=input_fps,
-            map_file=map_file,
-            save_map=save_map,
-            animation=animation,
-        ),
+        reading=reading,
         exporting=ExportOptions(
             rate_hz=fps,
             loa=loa,

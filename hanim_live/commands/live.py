@@ -8,29 +8,7 @@ import typer
 from typer.core import TyperCommand
 
 from capture.addresses import without_secrets
-from hanim_live.commands.options import (
-    DEFAULT_PORT,
-    DEFAULT_TAKES,
-    AllowOrigin,
-    Animation,
-    Avatar,
-    Cameras,
-    Fov,
-    InputFps,
-    Layers,
-    LayoutFile,
-    Map,
-    Models,
-    NoBrowser,
-    NoFace,
-    NoHands,
-    Overwrite,
-    People,
-    Port,
-    Takes,
-    VmcFace,
-    VmcOut,
-)
+from hanim_live.commands.options import Cameras, Overwrite, Serving, sharing, source_options
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 
@@ -48,35 +26,20 @@ class LiveCommand(TyperCommand):
         return super().parse_args(ctx, filled)
 
 
-def demo(
-    port: Port = DEFAULT_PORT,
-    no_browser: NoBrowser = False,
-    avatar: Avatar = None,
-    takes: Takes = DEFAULT_TAKES,
-    allow_origin: AllowOrigin = None,
-    layer: Layers = None,
-    vmc_out: VmcOut = None,
-    vmc_face: VmcFace = "both",
-) -> None:
+@sharing("serving", Serving)
+def demo(serving: Serving) -> None:
     """Show a recorded dance on the figure. Needs no camera."""
     from hanim_live.live.launch import run_live
     from hanim_live.sources.opening import DEMO_TAKE
 
-    run_live(
-        str(DEMO_TAKE),
-        loop=True,
-        port=port,
-        browse=not no_browser,
-        takes=takes,
-        origins=allow_origin or (),
-        avatar=avatar,
-        layers=layer or (),
-        vmc_out=vmc_out,
-        vmc_face=vmc_face,
-    )
+    run_live(str(DEMO_TAKE), serving, loop=True)
 
 
+@sharing("reading", source_options, without=("save_map",))
+@sharing("serving", Serving)
 def live(
+    serving: Serving,
+    reading: Any,
     sources: Annotated[
         list[str] | None,
         typer.Argument(
@@ -86,33 +49,15 @@ def live(
             "Several need --cameras.",
         ),
     ] = None,
-    port: Port = DEFAULT_PORT,
-    no_browser: NoBrowser = False,
-    avatar: Avatar = None,
     record: Annotated[
         str | None, typer.Option(metavar="[NAME]", help="Record from the first frame, as NAME or under the date.")
     ] = None,
     loop: Annotated[bool, typer.Option("--loop", help="Repeat a file.")] = False,
-    takes: Takes = DEFAULT_TAKES,
-    allow_origin: AllowOrigin = None,
-    layer: Layers = None,
-    vmc_out: VmcOut = None,
-    vmc_face: VmcFace = "both",
-    fov: Fov = None,
-    people: People = None,
-    layout: LayoutFile = None,
     cameras: Cameras = None,
-    input_fps: InputFps = None,
-    map_file: Map = None,
-    animation: Animation = None,
-    no_hands: NoHands = False,
-    no_face: NoFace = False,
-    models: Models = None,
 ) -> None:
     """Drive the figure live, and record takes. The source is a camera, a Kinect, the network or a file."""
     from capture.sources import CameraSet, is_file
     from hanim_live.live.launch import run_live
-    from hanim_live.sources.options import SourceOptions
 
     source = sources[0] if sources else None
     if sources and sources[1:] and not cameras:
@@ -122,50 +67,17 @@ def live(
             f"{without_secrets(record)} could be the source or the take's name. "
             "Put the source first: live SOURCE --record [NAME]."
         )
-    options = SourceOptions(
-        field_of_view_deg=fov,
-        hands=not no_hands,
-        face=not no_face,
-        models=models,
-        people=people,
-        layout=layout,
-        input_fps=input_fps,
-        map_file=map_file,
-        animation=animation,
-    )
-    run_live(
-        CameraSet(tuple(sources or ()), cameras) if cameras else "0" if source is None else source,
-        options,
-        loop=loop,
-        port=port,
-        browse=not no_browser,
-        takes=takes,
-        origins=allow_origin or (),
-        avatar=avatar,
-        record=record,
-        layers=layer or (),
-        vmc_out=vmc_out,
-        vmc_face=vmc_face,
-    )
+    chosen = CameraSet(tuple(sources or ()), cameras) if cameras else "0" if source is None else source
+    run_live(chosen, serving, reading, loop=loop, record=record)
 
 
-def studio(
-    takes: Annotated[Path, typer.Option(metavar="DIR", help="The folder of takes.")] = DEFAULT_TAKES,
-    port: Port = DEFAULT_PORT,
-    no_browser: NoBrowser = False,
-    avatar: Avatar = None,
-    fov: Fov = None,
-    people: People = None,
-    no_hands: NoHands = False,
-    no_face: NoFace = False,
-    models: Models = None,
-) -> None:
+@sharing("reading", source_options, without=("layout", "input_fps", "map_file", "save_map", "animation"))
+@sharing("serving", Serving, without=("allow_origin", "layer", "vmc_out", "vmc_face"))
+def studio(serving: Serving, reading: Any) -> None:
     """Review, edit, import and export takes in the browser. Needs no camera."""
-    from hanim_live.sources.options import SourceOptions
     from hanim_live.studio.alone import run_studio
 
-    options = SourceOptions(field_of_view_deg=fov, hands=not no_hands, face=not no_face, models=models, people=people)
-    run_studio(takes=takes, port=port, browse=not no_browser, avatar=avatar, options=options)
+    run_studio(serving, reading)
 
 
 def script(
@@ -175,10 +87,10 @@ def script(
     overwrite: Overwrite = False,
 ) -> None:
     """Save the script for X3DOM pages that have no server. It adds H-Anim nodes, skin and HAnimMotion playback."""
-    from formats.atomic import atomic_write
+    from formats.atomic import write_bytes
     from hanim_live.overwriting import Guard
     from stream.script import embedding_script
 
-    with Guard(overwrite=overwrite).writing(output, _SCRIPT_MARK), atomic_write(output) as temporary:
-        temporary.write_bytes(embedding_script(is_served=False))
+    with Guard(overwrite=overwrite).writing(output, _SCRIPT_MARK):
+        write_bytes(output, embedding_script(is_served=False))
     say(f"Wrote {output}")

@@ -2,13 +2,14 @@
 
 import asyncio
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hanim_live.bundles import bundled
-from hanim_live.export import FORMATS
+from hanim_live.archive.job import Job, Outcome, converting, this_program
+from hanim_live.conversion import Conversion
+from hanim_live.export import FORMATS, bundled
+from hanim_live.worker import Worker, WorkerLostError
 from humanoid.errors import HanimLiveError
 from stream.figures import Figures, ServedFigure
 
@@ -30,9 +31,9 @@ class Downloads:
             with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                 out = Path(folder, "out", file_name)
                 out.parent.mkdir()
-                avatar = [] if figure is self._figures.built_in else ["--avatar", str(_saved(figure, Path(folder)))]
-                await _convert(take.resolve(), out, avatar)
-                return await asyncio.to_thread(bundled, file_name, sorted(out.parent.iterdir()))
+                avatar = None if figure is self._figures.built_in else _saved(figure, Path(folder))
+                files = await _convert(Conversion(source=take.resolve(), out=out, avatar=avatar))
+                return await asyncio.to_thread(bundled, file_name, files)
 
 
 def _saved(figure: ServedFigure, folder: Path) -> Path:
@@ -42,31 +43,16 @@ def _saved(figure: ServedFigure, folder: Path) -> Path:
     return folder / "figure.x3d"
 
 
-async def _convert(take: Path, out: Path, options: list[str]) -> None:
-    # -P keeps the user's own modules, in the working folder, from standing in for ours.
-    command: list[str | Path] = [
-        sys.executable,
-        "-P",
-        "-X",
-        "utf8",
-        "-m",
-        "hanim_live",
-        "convert",
-        take,
-        "-o",
-        out,
-        *options,
-    ]
-    silent = asyncio.subprocess.DEVNULL
-    process = await asyncio.create_subprocess_exec(
-        *command, stdin=silent, stdout=silent, stderr=asyncio.subprocess.PIPE
-    )
+async def _convert(conversion: Conversion) -> list[Path]:
+    worker = await asyncio.to_thread(Worker, converting)
     try:
-        _, complaint = await process.communicate()
+        outcome: Outcome = await anext(worker.replies(Job(conversion, Path.cwd(), this_program())))
+    except WorkerLostError:
+        outcome = Outcome(
+            [], f"The export was cut short. Try: hanim-live convert {conversion.source} -o {conversion.out.name}"
+        )
     finally:
-        if process.returncode is None:
-            process.kill()
-            await process.wait()
-    if process.returncode:
-        last_line = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-        raise HanimLiveError(last_line or f"The export was cut short. Try: hanim-live convert {take} -o {out.name}")
+        await asyncio.to_thread(worker.end)
+    if not outcome.written:
+        raise HanimLiveError(outcome.message)
+    return outcome.written

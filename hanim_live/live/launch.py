@@ -1,6 +1,5 @@
 """Sets up a source, the server, the recorder and the pipeline, runs them, and takes them down in order."""
 
-from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -10,6 +9,7 @@ from capture.files.playback import paced
 from capture.live_source import LiveSource
 from capture.sources import KINECTS, CameraSet, has_end, is_file
 from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
+from hanim_live.commands.options import Serving
 from hanim_live.live.downloads import Downloads
 from hanim_live.live.layers import parse_layers
 from hanim_live.live.memory import Choices, StageMemory
@@ -28,26 +28,15 @@ from stream.access import AccessPolicy
 from stream.figures import Figures
 from stream.routes import Routes
 from stream.server import Server
-from stream.vmc import Shapes, VmcSender
+from stream.vmc import VmcSender
 
 
 def run_live(
-    source: str | CameraSet,
-    options: SourceOptions = USUAL,
-    *,
-    loop: bool,
-    port: int,
-    browse: bool,
-    takes: Path,
-    origins: Iterable[str],
-    avatar: Path | None = None,
-    record: str | None = None,
-    layers: Iterable[str] = (),
-    vmc_out: str | None = None,
-    vmc_face: Shapes = "both",
+    source: str | CameraSet, serving: Serving, options: SourceOptions = USUAL, *, loop: bool, record: str | None = None
 ) -> None:
     """Runs until interrupted. `record` names a take to begin at once; an empty name stands for the date."""
     quit_on_signals()
+    port, no_browser, avatar, takes, origins, layers, vmc_out, vmc_face = serving
     recording = open_recording(source, options, Guesses(say)) if has_end(source) else None
     finished = recording if recording and recording.is_finished else None
     if finished and record is not None:
@@ -57,7 +46,7 @@ def run_live(
         )
     memory = StageMemory(takes, say)
     kept = memory.choices()
-    choices = Choices(kept.mirror, parse_layers(layers) or kept.layers)
+    choices = Choices(kept.mirror, parse_layers(layers or ()) or kept.layers)
     figures = Figures(built_in_figure(), lambda skeleton: Transfer(skeleton).step)
     if figure := memory.figure() if avatar is None else figure_in_file(avatar, say):
         figures.switch(figure)
@@ -70,7 +59,7 @@ def run_live(
         running.callback(memory.close)
         # The port comes first: a second hanim-live should hear of that, not of the camera that the first one holds.
         server = running.enter_context(
-            Server(figures, uploaded_figure, routes, AccessPolicy(origins), port=port, studio=studio)
+            Server(figures, uploaded_figure, routes, AccessPolicy(origins or ()), port=port, studio=studio)
         )
         vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, say)))
         pipeline = Pipeline(
@@ -94,7 +83,7 @@ def run_live(
         running.callback(recorder.stop)
         if record is not None:
             recorder.start(record)
-        if browse:
+        if not no_browser:
             open_browser(server.url)
         if not is_compiled(hands_and_face=True):
             say("Compiling the solver for this computer. This happens once and takes about half a minute.")
@@ -106,7 +95,7 @@ def run_live(
             pipeline.play(frames)
         else:
             pipeline.replay(paced(motions, loop=loop))
-        if browse or record is None:
+        if not no_browser or record is None:
             say("The file has ended; --loop would repeat it. Ctrl-C quits.")
             pipeline.idle()
         if recorder.problem:  # It has been said already.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from formats.atomic import atomic_write
+from formats.atomic import write_bytes
 from hanim_live.avatars import uploaded_figure
 from hanim_live.terminal import explained
 from humanoid.behaviours import BEHAVIOURS
@@ -72,8 +72,7 @@ class StageMemory:
         try:
             if data := content():
                 self._folder.mkdir(parents=True, exist_ok=True)
-                with atomic_write(self._folder / name) as temporary:
-                    temporary.write_bytes(data)
+                write_bytes(self._folder / name, data)
             else:
                 (self._folder / name).unlink(missing_ok=True)
         except OSError as error:

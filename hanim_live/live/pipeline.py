@@ -8,13 +8,14 @@ from contextlib import suppress
 from queue import Empty
 from typing import NoReturn
 
-from capture.frame import Frame, Picture
+from capture.frame import Frame
 from capture.live_source import LiveSource
 from capture.network.pose_frames import PoseFrame, as_points
 from capture.video.camera_list import list_cameras
 from hanim_live.live.layers import LiveLayers
 from hanim_live.live.memory import Choices
 from hanim_live.live.recorder import Recorder
+from humanoid.arrays import Picture
 from humanoid.errors import HanimLiveError
 from humanoid.pose import Pose
 from retarget.group.solver import GroupSolver

@@ -1,22 +1,22 @@
 """The one table of the kinds of source: how each is told, and which options it takes."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from capture.files.folders import SENSOR_SUFFIXES
 from capture.files.markers.labels import marker_name
-from capture.files.reading import is_image_points, is_marker_file, is_video
+from capture.files.reading import content_of
 from capture.sources import CameraSet, Source, is_file, is_picture_feed, scheme_of
 from formats import take
+from formats.known import READERS
 from formats.motions.reading import is_motion, read_mapping
 from formats.x3d.figure import is_figure
 from hanim_live.sources.options import SourceOptions
 from humanoid.errors import HanimLiveError
 
 POSE_SCHEMES = "vmc", "mocopi"
-MOTION_SUFFIXES = frozenset({".bvh", ".amc", ".asf", ".gltf", ".glb", ".fbx"})
 
 
 class Kind(NamedTuple):
@@ -37,19 +37,9 @@ CAMERA = Kind("a camera", ("--fov",))
 POINT_SENDER = Kind("a live skeleton")
 POSE_SENDER = Kind("a sender of finished poses")
 
-# The first test that a file passes gives its kind. The content counts first, and the suffix only for a damaged file,
-# which then gets its own reader's message.
-_FILE_KINDS: list[tuple[Kind, Callable[[Path], bool]]] = [
-    (IMAGE_POINTS, is_image_points),
-    (TAKE, lambda path: take.is_take_file(path) and take.has_camera(path)),
-    (TAKE_WITHOUT_CAMERA, take.is_take_file),
-    (MOTION, is_motion),
-    (MARKERS, is_marker_file),
-    (POINTS, lambda path: not is_video(path)),
-    (TAKE, lambda path: path.suffix.lower() == take.SUFFIX),
-    (MOTION, lambda path: path.suffix.lower() in MOTION_SUFFIXES),
-    (FIGURE, lambda path: is_figure(path.name)),
-]
+_BY_CONTENT = {"openpose": IMAGE_POINTS, "coco": IMAGE_POINTS, "markers": MARKERS, "skeletons": POINTS}
+_BY_SUFFIX = {take.SUFFIX: TAKE} | {suffix: MOTION for reader in READERS for suffix in reader.suffixes}
+RECORDING_SUFFIXES = SENSOR_SUFFIXES.union(_BY_SUFFIX)
 
 
 def kind_of(source: Source | CameraSet) -> Kind:
@@ -57,9 +47,18 @@ def kind_of(source: Source | CameraSet) -> Kind:
     if isinstance(source, CameraSet):
         return CALIBRATED_CAMERAS
     if is_file(source):
-        path = Path(str(source))
-        return next((kind for kind, is_it in _FILE_KINDS if is_it(path)), VIDEO)
+        return _kind_of_file(Path(str(source)))
     return CAMERA if is_picture_feed(source) else POSE_SENDER if scheme_of(source) in POSE_SCHEMES else POINT_SENDER
+
+
+def _kind_of_file(path: Path) -> Kind:
+    """The content counts first, and the suffix only for a damaged file, which then gets its own reader's message."""
+    if take.is_take_file(path):
+        return TAKE if take.has_camera(path) else TAKE_WITHOUT_CAMERA
+    if is_motion(path):
+        return MOTION
+    by_name = _BY_SUFFIX.get(path.suffix.lower(), FIGURE if is_figure(path.name) else VIDEO)
+    return _BY_CONTENT.get(content_of(path), by_name)
 
 
 def check_options(source: Source | CameraSet, kind: Kind, options: SourceOptions) -> None:

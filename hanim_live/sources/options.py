@@ -22,7 +22,7 @@ _FIELDS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class SourceOptions:
     """None stands for an option that was not given."""
 

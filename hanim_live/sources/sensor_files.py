@@ -8,6 +8,8 @@ from capture.files.markers import label_meanings
 from capture.files.markers.labels import marker_name
 from capture.files.reading import Cue, OnProgress, cues_of, read_cues
 from capture.frame import Frame
+from capture.multiview.pairing import paired
+from capture.multiview.recorded import read_recordings
 from capture.sources import CameraSet
 from formats.motions.reading import read_mapping
 from hanim_live.sources import kinds
@@ -48,15 +50,11 @@ class CameraSetFiles(Recording):
     """They are tracked whole before the first frame is given, to find when each started."""
 
     def __init__(self, rig: CameraSet, options: SourceOptions, guesses: Guesses) -> None:
-        from capture.multiview.pairing import paired
-
         self._cameras = paired(rig, options.tracking)
         super().__init__(rig.sources[0], [*map(Path, self._cameras), rig.calibration], options, guesses)
         self._fused: list[Frame] = []
 
     def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
-        from capture.multiview.recorded import read_recordings
-
         if not self._fused:
             fused = read_recordings(self._cameras, self.options.tracking, self.guesses.add, on_progress)
             self._fused = [Frame(seen, None, 0.0) for seen in fused]

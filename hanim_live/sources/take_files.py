@@ -88,11 +88,10 @@ class TakeFile(Recording):
             seen: dict[int, Observation] = {}
             for one in together:
                 seen.setdefault(one.person, one)
-            first, *others = (
+            yield Frame.of(
                 seen.get(place) or Observation.of(time_s, one.layout, camera=one.camera, person=place)
                 for place in range(self.people)
             )
-            yield Frame(first, None, 0.0, others=tuple(others))
 
     def _observation_as_asked(self, observation: Observation) -> Observation:
         if (camera := observation.camera) and (view_deg := self.options.field_of_view_deg):

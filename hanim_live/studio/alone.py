@@ -2,9 +2,9 @@
 
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
+from hanim_live.commands.options import Serving
 from hanim_live.serving import open_browser, quit_on_signals
 from hanim_live.sources.options import SourceOptions
 from hanim_live.studio.relay import Studio
@@ -16,9 +16,10 @@ from stream.routes import Routes
 from stream.server import Server
 
 
-def run_studio(*, takes: Path, port: int, browse: bool, avatar: Path | None, options: SourceOptions) -> None:
+def run_studio(serving: Serving, options: SourceOptions) -> None:
     """Runs until interrupted."""
     quit_on_signals()
+    port, no_browser, avatar, takes, *_ = serving
     if takes.exists() and not takes.is_dir():
         raise HanimLiveError(f"{takes} is not a folder. Give --takes the folder that holds your takes.")
     with suppress(KeyboardInterrupt):
@@ -27,7 +28,7 @@ def run_studio(*, takes: Path, port: int, browse: bool, avatar: Path | None, opt
             figures.switch(figure_in_file(avatar, say))
         routes, studio = Routes(figures, _no_download, home="/studio.html"), Studio(takes, figures, options)
         with Server(figures, uploaded_figure, routes, AccessPolicy(), port=port, studio=studio.serve) as server:
-            if browse:
+            if not no_browser:
                 open_browser(server.url)
             print(server.url, flush=True)
             say("The studio is at that address. Ctrl-C quits.")

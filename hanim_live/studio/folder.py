@@ -2,11 +2,8 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from formats.take import SUFFIX
-from hanim_live.sources.options import USUAL, SourceOptions
-from stream.figures import ServedFigure
 
 DELETED = ".deleted"
 
@@ -26,13 +23,3 @@ def fingerprint(folder: Path, recording: Path | None) -> set[tuple[str, int, int
                     stat = path.stat()
                     marks.add((path.name, stat.st_ino, stat.st_size, stat.st_mtime_ns))
     return marks
-
-
-class Surroundings(NamedTuple):
-    """What a session needs to know of the server."""
-
-    scratch: Path  # A folder that lasts as long as the socket.
-    figure: ServedFigure | None = None  # None stands for our mannequin.
-    is_live: bool = False
-    recording: Path | None = None
-    options: SourceOptions = USUAL  # For imported files.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
+from formats.motions.reading import UnknownSkeletonError, is_motion, read_mapping, read_motion, write_mapping
 from formats.take import file_stem
 from hanim_live.sources.guesses import Guesses, made_up_frames
 from hanim_live.sources.kinds import suited_to
@@ -45,8 +46,6 @@ class Importer:
 
     def describe(self, mapping: Mapping[str, str] | None) -> dict[str, object]:
         """How a motion file's joints are mapped; nothing for other files. A joint map sent before it is applied."""
-        from formats.motions.reading import UnknownSkeletonError, is_motion, read_mapping, read_motion, write_mapping
-
         path = self._whole_file()
         if not is_motion(path):
             return {}

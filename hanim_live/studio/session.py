@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
+from formats.format import ExportOptions
 from formats.take import SUFFIX
 from formats.take.edits import read_edits, recording_id
 from formats.take.versions import TakeChangedError, Version
 from formats.x3d.figure import parse_figure
-from hanim_live.bundles import bundled
-from hanim_live.export import ExportOptions, export
+from hanim_live.export import bundled, export
 from hanim_live.overwriting import Guard
-from hanim_live.studio.folder import Surroundings
+from hanim_live.sources.options import USUAL, SourceOptions
 from hanim_live.studio.importing import Importer
 from hanim_live.studio.library import FoundTake, Library, draft_motion, named, summarise
 from hanim_live.studio.views import Model
@@ -30,10 +31,21 @@ from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.sampling import evenly_sampled
 from stream import studio_messages as messages
+from stream.figures import ServedFigure
 from stream.studio_messages import Seen, answer
 
 _LONG_TAKE_BYTES = 2 << 20  # About half a minute. A shorter take is solved before a draft would have been drawn.
 _FOR_EVERYBODY = "trim", "cut", "retime", "loop", "mirror"  # Made to one person, these would part them from the rest.
+
+
+class Surroundings(NamedTuple):
+    """What a session needs to know of the server."""
+
+    scratch: Path  # A folder that lasts as long as the socket.
+    figure: ServedFigure | None = None  # None stands for our mannequin.
+    is_live: bool = False
+    recording: Path | None = None
+    options: SourceOptions = USUAL  # For imported files.
 
 
 class Session:
@@ -46,6 +58,11 @@ class Session:
         self._importer = Importer(self._report)
         self._opened: tuple[object, Take] | None = None
         self._model: Model | None = None
+
+    def __call__(self, request: tuple[Surroundings | None, str | bytes]) -> bytes:
+        """The surroundings come only when they have changed, as a figure can be large."""
+        self.surroundings = request[0] or self.surroundings
+        return self.respond(request[1])
 
     def respond(self, message: str | bytes) -> bytes:
         try:
@@ -178,14 +195,8 @@ class Session:
     def _exported(self, asked: messages.Export) -> bytes:
         (take, version), served = self._take(asked), self.surroundings.figure
         figure = parse_figure(served.x3d, "figure.x3d", served.textures.get) if served else None
-        options = ExportOptions(
-            rate_hz=asked.rate_hz,
-            units=asked.units,
-            t_pose=asked.t_pose,
-            names=asked.names,
-            interpolators=asked.interpolators,
-            tolerance_deg=asked.tolerance_deg,
-        )
+        names = "rate_hz", "units", "t_pose", "names", "interpolators", "tolerance_deg"
+        options = ExportOptions(**{name: getattr(asked, name) for name in names})
         motions, notes = take.to_export(), take.notes
         if take.version != version:
             raise TakeChangedError(take.path)

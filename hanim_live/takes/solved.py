@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
-from formats.atomic import atomic_write
+from formats.atomic import write_bytes
 from formats.take.edits import people_count, recording_id
 from formats.take.motion_archive import pack_motion, unpack_motion
 from hanim_live.cache import cache_folder
@@ -29,8 +29,7 @@ def solved_motions(take: Path, solve: Callable[[], dict[int, Motion]], recipe: o
     with contextlib.suppress(OSError):  # Without a cache it is only slower.
         paths[1].parent.mkdir(parents=True, exist_ok=True)
         for person, path in paths.items():
-            with atomic_write(path) as temporary:
-                temporary.write_bytes(everyone.get(person, b""))  # Empty for somebody who never came.
+            write_bytes(path, everyone.get(person, b""))  # Empty for somebody who never came.
         _forget_oldest(paths[1].parent)
     # Unpacked, they are the same to the last bit whether or not they were in the cache.
     return {person: unpack_motion(packed) for person, packed in everyone.items()}

@@ -9,12 +9,12 @@ import msgspec
 
 from formats import take as take_file
 from formats.atomic import check_output
+from formats.format import ExportOptions
 from formats.take import edits as take_edits
 from formats.take.edits import StoredEdit
 from formats.take.motion_archive import pack_motion, unpack_motion
 from formats.take.versions import TakeChangedError, Version, version_of
-from hanim_live.export import ExportOptions
-from hanim_live.motions import Names, write_motions
+from hanim_live.motions import Names, StrPath, write_motions
 from hanim_live.overwriting import Guard, origin_of
 from hanim_live.sources.guesses import Guesses, made_up_frames
 from hanim_live.sources.opening import open_recording
@@ -30,8 +30,6 @@ from humanoid.edits.loop_points import LoopPoints, loop_points
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.units import Units
-
-StrPath = str | PathLike[str]
 
 
 class Take:

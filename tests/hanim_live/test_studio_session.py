@@ -12,10 +12,9 @@ from formats.take import edits as take_edits
 from formats.take import read_poses
 from hanim_live import Take
 from hanim_live.sources.opening import DEMO_TAKE
-from hanim_live.studio.folder import Surroundings
 from hanim_live.studio.importing import MAX_BYTES
 from hanim_live.studio.library import draft_motion
-from hanim_live.studio.session import Session
+from hanim_live.studio.session import Session, Surroundings
 from humanoid.edits import edit_from
 from humanoid.edits.layers import joints_of
 

@@ -40,10 +40,11 @@ def reader_for(head: str) -> Reader | None:
 
 
 def read_skeletons(
-    path: Path, reader: Reader, tracking: Tracking, say: Say, on_progress: Callable[[float], None]
+    path: Path, head: str, tracking: Tracking, say: Say, on_progress: Callable[[float], None]
 ) -> Iterator[Frame]:
     """Frames at times that increase strictly from zero. `on_progress` hears the share read."""
     size, whole_frames, crowd = path.stat().st_size, 0, Crowd()
+    reader = reader_for(head) or joint_tables.read
     if reader is joint_tables.read:
         given, on_times = read_layout(tracking.layout), partial(tracking.refuse_rate, path)
         reader = partial(joint_tables.read, given=given, say=say, rate_hz=tracking.rate_hz, on_times=on_times)
@@ -74,8 +75,7 @@ def read_skeletons(
             frames = checked(file)
             first = list(islice(frames, CHECKED_FRAMES))
             _check_units(path, first)
-            for observation, *others in _cast(_on_one_clock(chain(first, frames), say), tracking.people):
-                yield Frame(observation, None, 0.0, others=tuple(others))
+            yield from map(Frame.of, _cast(_on_one_clock(chain(first, frames), say), tracking.people))
         except LayoutError as error:
             raise HanimLiveError(f"Cannot read {path}: {error}") from error
         except BadContentError as error:

@@ -1,29 +1,23 @@
 """A video that shows the solved skeletons over their input, and on the stage from the front and the side."""
 
+import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+import cv2
 import numpy as np
 
-from capture.frame import Picture
-from capture.native import for_opencv, loading_native_libraries
-from capture.video.picture_folder import open_video
 from formats.atomic import atomic_write
 from humanoid import rotations
-from humanoid.arrays import Floats
+from humanoid.arrays import Floats, Picture
 from humanoid.contacts import CONTACTS
 from humanoid.errors import HanimLiveError
-from humanoid.observation import GUESSED, Camera, Observation
+from humanoid.motion import Motion
+from humanoid.observation import GUESSED, Camera, Observation, SensorPose
 from humanoid.pose import Pose
 from humanoid.sampling import usual_rate_hz
-from retarget.group.shared_space import shifts_m
-from retarget.offline.playback import Solution
-
-with loading_native_libraries():
-    import cv2
 
 _LABEL = b"freehanim-live preview"  # An MP4 box that players pass over.
 MARK = re.compile(_LABEL + rb"\Z")
@@ -55,42 +49,45 @@ class _Person(NamedTuple):
     shift_m: Floats  # From their own stage to the one that all share.
 
 
-def write_preview(
-    solutions: Sequence[Solution],
-    tracks: Sequence[Sequence[Observation]],
-    video: Path | None,
-    out: Path,
-    input_hz: float | None = None,
-) -> None:
-    """A solution and a track for each person, all at the same times. `video` is what they were tracked in, if any."""
-    motion, shifts = solutions[0].motion, shifts_m(solutions)
-    seen_at = [{observation.time_s: observation for observation in reversed(track)} for track in tracks]
-    roots_m = [solution.motion.translations_m + shift_m for solution, shift_m in zip(solutions, shifts, strict=True)]
+class Shown(NamedTuple):
+    """One person throughout. Everybody's frames are at the same times."""
+
+    motion: Motion
+    sensor: SensorPose
+    track: Sequence[Observation]
+    shifts_m: Floats
+
+
+def write_preview(everybody: Sequence[Shown], pictures: Iterable[Picture | None], out: Path) -> None:
+    """`pictures` has what was tracked in each frame, if anything."""
+    motion = everybody[0].motion
+    seen_at = [{observation.time_s: observation for observation in reversed(one.track)} for one in everybody]
+    roots_m = [one.motion.translations_m + one.shifts_m for one in everybody]
     px_per_m = min(STAGE_PX_PER_M, STAGE_WIDTH_PX / (np.ptp(roots_m, axis=0).max() + 2 * MARGIN_M))
     rate_hz = usual_rate_hz(motion.times_s) if len(motion) > 1 else 1.0
-    camera = tracks[0][0].camera or DEPTH_SENSOR_CAMERA
+    camera = everybody[0].track[0].camera or DEPTH_SENSOR_CAMERA
     view_px = 2 * round(HEIGHT_PX * camera.width_px / camera.height_px / 2), HEIGHT_PX
     with atomic_write(out, ".part.mp4") as temporary:  # OpenCV picks the container by the name.
         size_px = view_px[0] + 2 * STAGE_WIDTH_PX, HEIGHT_PX
-        writer = cv2.VideoWriter(
-            for_opencv(temporary), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mp4v"), rate_hz, size_px
-        )
+        name = cast(str, os.fsencode(temporary))  # OpenCV crashes on a name that is not valid Unicode.
+        writer = cv2.VideoWriter(name, cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mp4v"), rate_hz, size_px)
         if not writer.isOpened():
             raise HanimLiveError(f"Cannot write {out}. Choose a folder that you may write in.")
         written = 0
         try:
-            for frame, picture in enumerate(_pictures(video, input_hz, motion.times_s, view_px)):
+            for frame, (time_s, tracked) in enumerate(zip(motion.times_s, pictures, strict=False)):
                 people = [
                     _Person(
-                        solution.motion.pose(frame),
-                        by_time[motion.times_s[frame]],
-                        solution.sensor.turn[frame],
-                        solution.sensor.position_m[frame],
-                        shift_m[frame],
+                        own.pose(frame), by_time[time_s], sensor.turn[frame], sensor.position_m[frame], shifts_m[frame]
                     )
-                    for solution, by_time, shift_m in zip(solutions, seen_at, shifts, strict=True)
+                    for (own, sensor, _, shifts_m), by_time in zip(everybody, seen_at, strict=True)
                 ]
-                panels = _panels(picture, people, px_per_m)
+                picture = (
+                    _blank(view_px[0])
+                    if tracked is None
+                    else cv2.resize(tracked, view_px, interpolation=cv2.INTER_AREA)
+                )
+                panels = _panels(np.asarray(picture, np.uint8), people, px_per_m)
                 until_s = motion.times_s[frame + 1] if frame + 1 < len(motion) else motion.times_s[frame] + 1 / rate_hz
                 while written < round((until_s - motion.times_s[0]) * rate_hz):
                     writer.write(panels)
@@ -103,24 +100,6 @@ def write_preview(
 
 def _blank(width_px: int) -> Picture:
     return np.full((HEIGHT_PX, width_px, 3), BACKGROUND, np.uint8)
-
-
-def _pictures(
-    video: Path | None, input_hz: float | None, times_s: Floats, size_px: tuple[int, int]
-) -> Iterator[Picture]:
-    if video is None:
-        yield from (_blank(size_px[0]) for _ in times_s)
-        return
-    frame = 0
-    with closing(open_video(video, input_hz)) as file:
-        for time_s in file.times_s():
-            while frame < len(times_s) and times_s[frame] <= time_s:  # In a gap or a damaged frame there is none.
-                picture = file.picture() if times_s[frame] == time_s else None
-                frame += 1
-                if picture is None:
-                    yield _blank(size_px[0])
-                else:
-                    yield np.asarray(cv2.resize(picture, size_px, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def _panels(picture: Picture, people: list[_Person], px_per_m: float) -> Picture:
