@@ -14,7 +14,7 @@ class Tracking:
     face: bool = True
     models: Path | None = None  # A folder with the face model, in place of the download.
     people: int = 1  # The most to follow.
-    layout: Path | None = None  # A file that says how a table of joints is laid out.
+    legend: Path | None = None  # A file that says how a table of joints is laid out.
     rate_hz: float | None = None  # Of frames that come without times.
     quarter_turns: int = 0  # Clockwise, to stand the people in a picture upright.
     marker_names: tuple[tuple[str, str], ...] = ()  # A marker file's labels, each with what it means or "".

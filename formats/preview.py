@@ -49,7 +49,7 @@ class _Person(NamedTuple):
     shift_m: Floats  # From their own stage to the one that all share.
 
 
-class Shown(NamedTuple):
+class Previewed(NamedTuple):
     """One person throughout. Everybody's frames are at the same times."""
 
     motion: Motion
@@ -58,7 +58,7 @@ class Shown(NamedTuple):
     shifts_m: Floats
 
 
-def write_preview(everybody: Sequence[Shown], pictures: Iterable[Picture | None], out: Path) -> None:
+def write_preview(everybody: Sequence[Previewed], pictures: Iterable[Picture | None], out: Path) -> None:
     """`pictures` has what was tracked in each frame, if anything."""
     motion = everybody[0].motion
     seen_at = [{observation.time_s: observation for observation in reversed(one.track)} for one in everybody]

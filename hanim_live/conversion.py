@@ -14,7 +14,7 @@ from formats.format import ExportOptions
 from formats.x3d import writing as x3d
 from formats.x3d.figure import is_figure
 from hanim_live import export
-from hanim_live.avatars import open_figure, save_figure
+from hanim_live.figures import open_figure, save_figure
 from hanim_live.overwriting import Guard, origin_of
 from hanim_live.progress import Report, no_report
 from hanim_live.sources import kinds
@@ -127,7 +127,7 @@ class Conversion:
         if self.preview:
             with loading_native_libraries():
                 from capture.video.picture_folder import pictures_at
-                from formats.preview import MARK, Shown, write_preview
+                from formats.preview import MARK, Previewed, write_preview
 
             check_output(self.preview, ".mp4")
             with guard.writing(self.preview, MARK):
@@ -137,7 +137,7 @@ class Conversion:
                 )
                 report("Drawing the preview", None)
                 people = zip(solved, tracks.values(), shifts_m(solved), strict=True)
-                shown = [Shown(one.motion, one.sensor, track, shift_m) for one, track, shift_m in people]
+                shown = [Previewed(one.motion, one.sensor, track, shift_m) for one, track, shift_m in people]
                 video, times_s = recording.video, solved[0].motion.times_s
                 write_preview(
                     shown, pictures_at(video, self.reading.input_fps, times_s) if video else repeat(None), self.preview

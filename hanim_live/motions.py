@@ -7,8 +7,8 @@ from typing import Literal
 
 from formats.format import ExportOptions
 from formats.x3d.figure import read_figure
-from hanim_live.avatars import open_figure
 from hanim_live.export import export
+from hanim_live.figures import open_figure
 from hanim_live.overwriting import Guard
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses

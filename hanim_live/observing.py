@@ -123,7 +123,7 @@ def _options(
         face=face,
         models=None if models is None else Path(models),
         people=people,
-        layout=None if layout is None else Path(layout),
+        legend=None if layout is None else Path(layout),
         input_fps=input_fps,
     )
 

@@ -10,11 +10,11 @@ from humanoid.errors import HanimLiveError
 from humanoid.units import Units
 
 
-class _Request(msgspec.Struct, tag=str.lower, frozen=True):
+class _StudioRequest(msgspec.Struct, tag=str.lower, frozen=True):
     pass
 
 
-class List(_Request, frozen=True):
+class List(_StudioRequest, frozen=True):
     pass
 
 
@@ -34,7 +34,7 @@ class Summarise(_OnTake, frozen=True):
     pass
 
 
-class Create(_Request, frozen=True):
+class Create(_StudioRequest, frozen=True):
     behaviour: str
     duration_s: float
 
@@ -47,7 +47,7 @@ class Delete(_OnTake, frozen=True):
     pass
 
 
-class Restore(_Request, frozen=True):
+class Restore(_StudioRequest, frozen=True):
     ticket: str
 
 
@@ -93,18 +93,18 @@ class Export(_OnTake, frozen=True):
     tolerance_deg: float = 0.25
 
 
-class Upload(_Request, frozen=True):
+class Upload(_StudioRequest, frozen=True):
     """Binary messages then fill the file."""
 
     file_name: Annotated[str, msgspec.Meta(max_length=255)]
     size_bytes: Annotated[int, msgspec.Meta(ge=0)]
 
 
-class Map(_Request, frozen=True):
+class Map(_StudioRequest, frozen=True):
     mapping: dict[str, str] | None = None
 
 
-class Import(_Request, frozen=True):
+class Import(_StudioRequest, frozen=True):
     mapping: dict[str, str] | None = None
 
 

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from capture.frame import Frame
 from capture.live_source import LiveSource
 from formats.take import read_observations
-from hanim_live.avatars import built_in_figure, uploaded_figure
+from hanim_live.figures import built_in_figure, uploaded_figure
 from hanim_live.live.pipeline import Pipeline
 from hanim_live.live.recorder import Recorder
 from hanim_live.sources.opening import DEMO_TAKE

@@ -15,7 +15,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from formats.x3d.mannequin import figure_x3d
-from hanim_live.avatars import uploaded_figure
+from hanim_live.figures import uploaded_figure
 from humanoid.skeleton import standard_skeleton
 from stream.access import AccessPolicy
 from stream.figures import Figures, ServedFigure

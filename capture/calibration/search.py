@@ -18,7 +18,7 @@ with loading_native_libraries():
 
 USUAL_DICTIONARIES = ("DICT_4X4_1000", "DICT_5X5_1000", "DICT_6X6_1000")
 RARE_DICTIONARIES = ("DICT_7X7_1000", "DICT_ARUCO_ORIGINAL", "DICT_APRILTAG_36h11", "DICT_ARUCO_MIP_36h12")
-LEAST_MARKERS = 6  # Four fit any layout.
+LEAST_MARKERS = 6  # Four fit any board.
 MAX_MISFIT_SQUARES = 0.1
 
 
@@ -37,15 +37,15 @@ class BoardSearch:
                 detector = cv2.aruco.ArucoDetector(markers_of(guess))
                 outlines, numbers, _ = detector.detectMarkers(in_grey(picture, is_inverted))
                 if len(outlines) >= LEAST_MARKERS:
-                    layouts = _layouts(guess, np.array(outlines, float).reshape(-1, 4, 2), numbers.ravel().astype(int))
-                    misfit, board = min(layouts, key=lambda layout: layout[0], default=(np.inf, guess))
+                    boards = _boards(guess, np.array(outlines, float).reshape(-1, 4, 2), numbers.ravel().astype(int))
+                    misfit, board = min(boards, key=lambda scored: scored[0], default=(np.inf, guess))
                     if misfit < MAX_MISFIT_SQUARES and CornerFinder(board).find(picture):
                         return board
         return None
 
 
-def _layouts(guess: Board, outlines_px: Floats, numbers: Ints) -> Iterator[tuple[float, Board]]:
-    """Each layout with how far the markers, (n, 4, 2), lie from their places in it, in squares."""
+def _boards(guess: Board, outlines_px: Floats, numbers: Ints) -> Iterator[tuple[float, Board]]:
+    """Each board that it could be, with how far the markers, (n, 4, 2), lie from their places in it, in squares."""
     for (columns, rows), is_legacy in product(
         [(guess.columns, guess.rows), (guess.rows, guess.columns)], (False, True)
     ):

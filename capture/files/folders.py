@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from capture.files.numbered_files import picture_sequences
 from capture.files.skeletons import openpose
 from capture.sources import VIDEO_SUFFIXES
-from capture.video.picture_files import picture_sequences
 
 SENSOR_SUFFIXES = VIDEO_SUFFIXES | {".skeleton", ".c3d", ".trc"}
 FEWEST_PICTURES = 5  # Fewer are more likely snapshots or textures.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from humanoid.errors import HanimLiveError
 
+PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"
 _LEFTOVERS = 5  # With this many times fewer files than a sequence, the rest of its folder is what a tool left there.
 
 
@@ -24,3 +25,8 @@ def only_sequence(folder: Path, sequences: list[dict[int, Path]], cure: str) -> 
         examples = ", ".join(min(files.values()).name for files in sequences[:3])
         raise HanimLiveError(f"{folder} holds {len(sequences)} sequences, such as {examples}. {cure}")
     return longest
+
+
+def picture_sequences(folder: Path) -> list[dict[int, Path]]:
+    files = (file for file in folder.iterdir() if file.suffix.lower() in PICTURE_SUFFIXES) if folder.is_dir() else ()
+    return [numbered for numbered in sequences_among(files) if len(numbered) > 1]

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from capture.addresses import without_secrets
 from capture.files import markers
 from capture.files.gaps import Gaps, nobody_at, with_gaps_shown
+from capture.files.numbered_files import picture_sequences
 from capture.files.skeletons import coco, openpose
 from capture.files.skeletons.reading import read_skeletons, reader_for
 from capture.files.strangers import refuse_stranger
@@ -16,7 +17,6 @@ from capture.frame import Frame
 from capture.multiview.upright import stood_upright
 from capture.notes import Say, counted, say_assumed_rate, say_somebody_left_out
 from capture.tracking import Tracking
-from capture.video.picture_files import picture_sequences
 from humanoid.errors import HanimLiveError
 
 OnProgress = Callable[[float], None]

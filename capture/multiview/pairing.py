@@ -14,12 +14,12 @@ from humanoid.errors import HanimLiveError
 MAX_CAMERAS = 16  # Every pair of them is compared.
 
 
-def paired(rig: CameraSet, tracking: Tracking) -> dict[str, CalibratedCamera]:
+def paired(camera_set: CameraSet, tracking: Tracking) -> dict[str, CalibratedCamera]:
     """By name if every file is named like a camera, or else in order. A folder stands for the recordings in it."""
-    if tracking.people > 1 or tracking.layout:
+    if tracking.people > 1 or tracking.legend:
         raise HanimLiveError("Several cameras follow one person in pictures. Leave out --people and --layout.")
-    cameras = read_cameras(rig.calibration)
-    sources = [source for text in rig.sources for name in expanded(text) for source in _within(name)]
+    cameras = read_cameras(camera_set.calibration)
+    sources = [source for text in camera_set.sources for name in expanded(text) for source in _within(name)]
     if not 2 <= len(set(sources)) == len(sources) <= MAX_CAMERAS:
         raise HanimLiveError(f"--cameras needs 2 to {MAX_CAMERAS} sources. Name one for each camera, once.")
     if not (all(map(is_file, sources)) or all(map(is_picture_feed, sources))):
@@ -31,7 +31,7 @@ def paired(rig: CameraSet, tracking: Tracking) -> dict[str, CalibratedCamera]:
         return {source: by_name[name] for source, name in zip(sources, names, strict=True)}
     if len(sources) != len(cameras):
         raise HanimLiveError(
-            f"{rig.calibration} has the cameras {', '.join(camera.name for camera in cameras)}, but there are "
+            f"{camera_set.calibration} has the cameras {', '.join(camera.name for camera in cameras)}, but there are "
             f"{len(sources)} sources. Give one for each in that order, or name the files like their cameras."
         )
     return dict(zip(sources, cameras, strict=True))

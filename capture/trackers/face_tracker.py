@@ -7,9 +7,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from capture.native import loading_native_libraries
-from capture.trackers.anchors import anchors
 from capture.trackers.body_view import BodyView
-from capture.trackers.inference import TO_OUR_AXES, UP, Crop, Network, member, unit
+from capture.trackers.inference import TO_OUR_AXES, UP, Crop, Network, anchors, member, unit
 from humanoid import rotations
 from humanoid.arrays import Floats, Picture
 from humanoid.face import Face

@@ -81,3 +81,8 @@ def unit(direction: Floats) -> Floats:
     """Up the picture, if `direction` has no length."""
     length = math.hypot(*direction)
     return direction / length if length > 0 else UP
+
+
+def anchors(*grids: tuple[int, int]) -> Floats:
+    """Where a detector guesses, from 0 to 1 across the crop. A grid is its cells a side and its guesses a cell."""
+    return np.concatenate([np.repeat((np.indices((n, n)).T.reshape(-1, 2) + 0.5) / n, k, axis=0) for n, k in grids])

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from capture.trackers.anchors import anchors
-from capture.trackers.inference import TO_OUR_AXES, Crop, Network, unit
+from capture.trackers.inference import TO_OUR_AXES, Crop, Network, anchors, unit
 from humanoid.arrays import Floats, Picture
 from humanoid.layouts import MEDIAPIPE_POSE
 

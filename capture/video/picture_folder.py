@@ -9,10 +9,9 @@ from typing import cast
 
 import numpy as np
 
-from capture.files.numbered_files import only_sequence
+from capture.files.numbered_files import only_sequence, picture_sequences
 from capture.native import loading_native_libraries
 from capture.video.file import FALLBACK_RATE_HZ, VideoFile
-from capture.video.picture_files import picture_sequences
 from humanoid.arrays import Floats, Picture
 from humanoid.errors import HanimLiveError
 

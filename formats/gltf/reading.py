@@ -162,7 +162,7 @@ def _unbinds(document: _Document, skin: Skin, link_of: dict[int, int]) -> dict[i
 
 
 def _channels(animation: dict[str, Any]) -> dict[tuple[int, str], dict[str, Any]]:
-    """The sampler for each node and field of `Link`."""
+    """The sampler for each node and field."""
     return {
         (target["node"], _FIELDS[target["path"]]): animation["samplers"][channel["sampler"]]
         for channel in animation["channels"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from formats.x3d.figure.rebuilding import DEF_PREFIX
-from formats.x3d.scene.node import Node, numbers
+from formats.x3d.scene.node import Node, numbers, painted
 from formats.x3d.scene.transforms import ORIGIN, applied, matrix_of
 from humanoid import rotations
 from humanoid.arrays import Floats
@@ -43,10 +43,10 @@ def show_skeleton(humanoid: Node) -> None:
 
 class _Marker:
     def __init__(self) -> None:
-        self.ball = _shape(Node("Sphere"), diffuseColor="1 0.75 0.1", emissiveColor="0.4 0.3 0")
-        self.cone = _shape(Node("Cone", {"height": "1"}), diffuseColor="0.9 0.9 0.9", emissiveColor="0.4 0.4 0.4")
-        self.cube = _shape(Node("Box"), diffuseColor="0.2 0.8 1", emissiveColor="0.1 0.3 0.4")
-        self.unseen = _shape(Node("Box"), transparency="1")
+        self.ball = painted(Node("Sphere"), diffuseColor="1 0.75 0.1", emissiveColor="0.4 0.3 0")
+        self.cone = painted(Node("Cone", {"height": "1"}), diffuseColor="0.9 0.9 0.9", emissiveColor="0.4 0.4 0.4")
+        self.cube = painted(Node("Box"), diffuseColor="0.2 0.8 1", emissiveColor="0.1 0.3 0.4")
+        self.unseen = painted(Node("Box"), transparency="1")
 
     def marks(self, joint: Node, segments: list[Node], radius_m: float) -> Iterator[Node]:
         center_m = joint.vector("center", ORIGIN)
@@ -73,11 +73,6 @@ class _Marker:
         """The body would catch the pointer first, so an unseen twin floats before it, on the line of sight."""
         twin = _placed(self.unseen, np.array([0.0, 0.0, _CLEAR_OF_BODY_M]), radius_m)
         return _placed(Node("Billboard", {"axisOfRotation": "0 0 0"}).add(twin), place_m, 1.0)
-
-
-def _shape(geometry: Node, **material: str) -> Node:
-    appearance = Node("Appearance").add(Node("Material", material), to="material")
-    return Node("Shape").add(appearance, to="appearance").add(geometry, to="geometry")
 
 
 def _placed(node: Node, place_m: Floats, scale: Floats | float) -> Node:

@@ -12,7 +12,7 @@ from formats.channels import continuous_euler_deg
 from formats.x3d.expressions import face_animation
 from formats.x3d.interpolators import interpolators
 from formats.x3d.mannequin import mannequin_node
-from formats.x3d.scene.node import Node, numbers
+from formats.x3d.scene.node import Node, numbers, painted
 from formats.x3d.scene.writer import document
 from humanoid.arrays import Floats
 from humanoid.face_joints import with_face_joints
@@ -97,7 +97,6 @@ def _viewpoint(description: str, middle_m: Floats, radius_m: float) -> Node:
 
 def _stage(middle_m: Floats, radius_m: float) -> list[Node]:
     """Lights and a floor."""
-    paint = Node("Appearance").add(Node("Material", {"diffuseColor": "0.3 0.33 0.38"}), to="material")
     disc = Node("Cylinder", {"radius": f"{radius_m + 1:.2f}", "height": "0.02"})
     floor = Node("Transform", {"translation": f"{middle_m[0]:.3f} -0.01 {middle_m[2]:.3f}"}, label="floor")
     light = {"global": "true", "direction": "-0.4 -0.85 -0.35", "intensity": "0.25", "ambientIntensity": "0.4"}
@@ -105,5 +104,5 @@ def _stage(middle_m: Floats, radius_m: float) -> list[Node]:
         Node("NavigationInfo", {"headlight": "true"}),
         Node("Background", {"skyColor": "0.11 0.125 0.15"}),
         Node("DirectionalLight", light),
-        floor.add(Node("Shape").add(paint, to="appearance").add(disc, to="geometry")),
+        floor.add(painted(disc, diffuseColor="0.3 0.33 0.38")),
     ]

@@ -36,7 +36,7 @@ def convert_archive(typed: list[str], template: Conversion, suffix: str, at_once
                 Outputs(template.out, suffix, ascii((this_program(), _recipe(settings))), overwrite=template.overwrite)
             )
         )
-        found = find(typed, outputs.is_ours, has_layout=template.reading.layout is not None)
+        found = find(typed, outputs.is_ours, has_legend=template.reading.legend is not None)
         given = {absolute(path) for path in (template.avatar, *template.reading.files) if path}
         inputs = [each for each in found if not each.is_stray and not (given and absolute(each.path) in given)]
         if not inputs:

@@ -29,7 +29,7 @@ def absolute(path: Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def find(typed: list[str], is_ours: Callable[[Path, Path], bool], *, has_layout: bool) -> list[FoundInput]:
+def find(typed: list[str], is_ours: Callable[[Path, Path], bool], *, has_legend: bool) -> list[FoundInput]:
     """Each file once. `is_ours(file, start)` says whether a file found from the folder `start` is an output."""
     starts = [_start(text) for text in typed]
     shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*(s.parts for s in starts), strict=False))))
@@ -50,7 +50,7 @@ def find(typed: list[str], is_ours: Callable[[Path, Path], bool], *, has_layout:
     for whole, found in met.items():
         if whole not in named:
             kinds[whole.parent, whole.suffix.lower()].append(found)
-    sorted_out = (found for kind in kinds.values() for found in _with_strays_marked(kind, has_layout))
+    sorted_out = (found for kind in kinds.values() for found in _with_strays_marked(kind, has_legend))
     return sorted([*named.values(), *sorted_out], key=lambda found: found.place.parts)
 
 
@@ -88,11 +88,11 @@ def _is_paperwork(path: Path) -> bool:
     return path.name.startswith(".") or bool(_PAPERWORK.fullmatch(path.name))
 
 
-def _with_strays_marked(kind: list[FoundInput], has_layout: bool) -> Iterator[FoundInput]:
+def _with_strays_marked(kind: list[FoundInput], has_legend: bool) -> Iterator[FoundInput]:
     """Files of one folder and suffix. If one is a recording, another that seems not to be is taken to be damaged."""
     files = {found.path for found in kind if os.path.isfile(found.path) and not _is_paperwork(found.path)}
     suffix = kind[0].path.suffix.lower()
-    is_known = suffix in RECORDING_SUFFIXES or (has_layout and suffix in TABLE_SUFFIXES)
+    is_known = suffix in RECORDING_SUFFIXES or (has_legend and suffix in TABLE_SUFFIXES)
     recordings = files if is_known or any(map(_is_recording, files)) else set()
     for found in kind:
         yield found._replace(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from capture.files.patterns import expanded
-from capture.files.tables.layout import read_layout
+from capture.files.tables.legend import read_legend
 from capture.sources import refuse_endless
 from formats.x3d.figure import read_figure
 from hanim_live.conversion import Conversion
@@ -23,7 +23,7 @@ def check_request(typed: list[str], template: Conversion, suffix: str) -> None:
     refuse_endless(*(text for text in typed if not Path(text).exists()))
     if not any([Path(name).exists() for text in typed for name in expanded(text)]):
         raise HanimLiveError(f"{typed[0]} does not exist. Name recordings, or folders of them.")
-    read_layout(template.reading.layout)
+    read_legend(template.reading.legend)
     if (path := template.reading.map_file) and not path.is_file():
         raise HanimLiveError(f"{path} is not a file. Check its name.")
     if template.avatar:

@@ -10,8 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from capture.addresses import without_secrets
-from capture.calibration import filming
-from capture.calibration import fitting as rig
+from capture.calibration import filming, fitting
 from capture.calibration.board import Board
 from capture.calibration.camera import CalibratedCamera
 from capture.calibration.files import read_lenses
@@ -45,7 +44,7 @@ def calibrate_sources(
             live = [int(source) if source.isdecimal() else source for source in sources]
             footage = filming.from_cameras(live, names, board, duration_s, report)
         report("Fitting", None)
-        results = rig.calibrate(footage, lenses)
+        results = fitting.calibrate(footage, lenses)
     worst = max(results, key=_error_share)
     if not _error_share(worst) <= USELESS_ERROR:
         raise HanimLiveError(_advice(worst))
@@ -94,23 +93,23 @@ def _lenses(files: list[Path], names: list[str]) -> Sequence[CalibratedCamera | 
     return [by_name.get(name) for name in names]
 
 
-def _error_share(result: rig.Result) -> float:
+def _error_share(result: fitting.Result) -> float:
     return result.error_px / max(result.camera.size_px)
 
 
-def _advice(result: rig.Result) -> str:
+def _advice(result: fitting.Result) -> str:
     return (
         f"Camera {result.camera.name} misses the board's corners by {result.error_px:.1f} px. Film again with a flat "
         "board, moved slowly, and the camera fixed, unmirrored and without zoom or stabilisation; check any --lenses."
     )
 
 
-def _table(results: list[rig.Result]) -> Table:
+def _table(results: list[fitting.Result]) -> Table:
     headings = "Error", "Pictures", "Stray corners", "View", "From first", "Clock"
     table = Table("Camera", *(Column(heading, justify="right") for heading in headings), box=None)
     for camera, error_px, pictures, strays, offset_s in results:
         view_deg = math.degrees(2 * math.atan(max(camera.size_px) / 2 / camera.matrix[0, 0]))
         distance_m = math.dist(camera.position_m, results[0].camera.position_m)
-        figures = f"{view_deg:.0f}°", f"{distance_m:.3f} m", f"{offset_s:+.3f} s"
-        table.add_row(Text(camera.name), f"{error_px:.2f} px", str(pictures), str(strays), *figures)
+        measures = f"{view_deg:.0f}°", f"{distance_m:.3f} m", f"{offset_s:+.3f} s"
+        table.add_row(Text(camera.name), f"{error_px:.2f} px", str(pictures), str(strays), *measures)
     return table

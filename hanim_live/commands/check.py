@@ -11,7 +11,7 @@ import typer
 from humanoid.errors import printable
 
 if TYPE_CHECKING:
-    from formats.x3d.check import Report
+    from formats.x3d.check import CheckReport
 
 JSON_VERSION = 1
 
@@ -32,7 +32,7 @@ def check(
     raise typer.Exit(1 if report.count("error") else 0)
 
 
-def _lines(report: "Report", file: Path) -> Iterator[str]:
+def _lines(report: "CheckReport", file: Path) -> Iterator[str]:
     from formats.x3d.check.findings import some
 
     for finding in report.findings:

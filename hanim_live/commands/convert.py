@@ -102,8 +102,8 @@ def convert(
 
 def _only_source(sources: list[str]) -> str | None:
     """The one source that the inputs are, or None if they are an archive."""
+    from capture.files.numbered_files import picture_sequences
     from capture.files.skeletons.openpose import is_sequence
-    from capture.video.picture_files import picture_sequences
 
     names = [name for text in sources for name in expanded(text)]
     first = Path(names[0])

@@ -34,7 +34,7 @@ def figure(
     from formats.atomic import check_output
     from formats.x3d.mannequin import mannequin_node
     from formats.x3d.writing import MARK
-    from hanim_live.avatars import save_figure
+    from hanim_live.figures import save_figure
     from hanim_live.overwriting import Guard
     from humanoid.mannequin import PHYSIQUES, skeleton_of
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from capture.files.playback import paced
 from capture.live_source import LiveSource
 from capture.sources import KINECTS, CameraSet, has_end, is_file
-from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.commands.options import Serving
+from hanim_live.figures import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.live.downloads import Downloads
 from hanim_live.live.layers import parse_layers
 from hanim_live.live.memory import Choices, StageMemory

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from formats.atomic import write_bytes
-from hanim_live.avatars import uploaded_figure
+from hanim_live.figures import uploaded_figure
 from hanim_live.terminal import explained
 from humanoid.behaviours import BEHAVIOURS
 from humanoid.edits.kinds import Part

@@ -14,7 +14,7 @@ from humanoid.sampling import check_rate
 # The options that suit only some kinds of source, each with its field.
 _FIELDS = {
     "--fov": "field_of_view_deg",
-    "--layout": "layout",
+    "--layout": "legend",
     "--input-fps": "input_fps",
     "--map": "map_file",
     "--save-map": "save_map",
@@ -31,7 +31,7 @@ class SourceOptions:
     face: bool = True
     models: Path | None = None
     people: int | None = None  # None is everybody in a take, and one person in any other source.
-    layout: Path | None = None
+    legend: Path | None = None
     input_fps: float | None = None
     map_file: Path | None = None
     save_map: Path | None = None
@@ -48,13 +48,13 @@ class SourceOptions:
     @property
     def tracking(self) -> Tracking:
         view_deg = self.field_of_view_deg or DEFAULT_FIELD_OF_VIEW_DEG
-        usual = Tracking(view_deg, self.hands, self.face, self.models, self.people or 1, self.layout, self.input_fps)
+        usual = Tracking(view_deg, self.hands, self.face, self.models, self.people or 1, self.legend, self.input_fps)
         return replace(usual, is_rate_shared=self.is_shared)
 
     @property
     def files(self) -> list[Path]:
         """Those that are read along with the source."""
-        return [path for path in (self.layout, self.map_file) if path]
+        return [path for path in (self.legend, self.map_file) if path]
 
     def flags(self) -> Iterator[str]:
         """The given options, of those that suit only some kinds of source."""

@@ -49,9 +49,9 @@ class MarkerFile(SensorFile):
 class CameraSetFiles(Recording):
     """They are tracked whole before the first frame is given, to find when each started."""
 
-    def __init__(self, rig: CameraSet, options: SourceOptions, guesses: Guesses) -> None:
-        self._cameras = paired(rig, options.tracking)
-        super().__init__(rig.sources[0], [*map(Path, self._cameras), rig.calibration], options, guesses)
+    def __init__(self, camera_set: CameraSet, options: SourceOptions, guesses: Guesses) -> None:
+        self._cameras = paired(camera_set, options.tracking)
+        super().__init__(camera_set.sources[0], [*map(Path, self._cameras), camera_set.calibration], options, guesses)
         self._fused: list[Frame] = []
 
     def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:

@@ -3,8 +3,8 @@
 import time
 from contextlib import suppress
 
-from hanim_live.avatars import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.commands.options import Serving
+from hanim_live.figures import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.serving import open_browser, quit_on_signals
 from hanim_live.sources.options import SourceOptions
 from hanim_live.studio.relay import Studio

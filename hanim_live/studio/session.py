@@ -18,7 +18,7 @@ from hanim_live.overwriting import Guard
 from hanim_live.sources.options import USUAL, SourceOptions
 from hanim_live.studio.importing import Importer
 from hanim_live.studio.library import FoundTake, Library, draft_motion, named, summarise
-from hanim_live.studio.views import Model
+from hanim_live.studio.views import ShownFigure
 from hanim_live.takes.edited import edits_of
 from hanim_live.takes.solved import is_solved
 from hanim_live.takes.take import Take, is_finished_motion
@@ -57,7 +57,7 @@ class Session:
         self._library, self._tell = Library(folder), tell
         self._importer = Importer(self._report)
         self._opened: tuple[object, Take] | None = None
-        self._model: Model | None = None
+        self._figure: ShownFigure | None = None
 
     def __call__(self, request: tuple[Surroundings | None, str | bytes]) -> bytes:
         """The surroundings come only when they have changed, as a figure can be large."""
@@ -184,12 +184,12 @@ class Session:
 
     def _with_frames(self, kind: str, motion: Motion, **fields: object) -> bytes:
         """The figure is sent only when it differs from the last."""
-        figure, model = self.surroundings.figure, self._model
-        if model is None or not model.suits(motion.skeleton, figure):
-            model = Model(motion.skeleton, figure)
-            fields["model"] = model.description
-        about, payload = model.frames(motion)
-        self._model = model
+        figure, shown = self.surroundings.figure, self._figure
+        if shown is None or not shown.suits(motion.skeleton, figure):
+            shown = ShownFigure(motion.skeleton, figure)
+            fields["model"] = shown.description
+        about, payload = shown.frames(motion)
+        self._figure = shown
         return answer(kind, payload, **about, **fields)
 
     def _exported(self, asked: messages.Export) -> bytes:

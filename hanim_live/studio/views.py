@@ -41,7 +41,7 @@ def summary_of(motion: Motion) -> TakeSummary:
     return TakeSummary(float(np.ptp(motion.times_s)), lines_m)
 
 
-class Model:
+class ShownFigure:
     """What shows a take: the user's figure, or else our mannequin with the take's own proportions."""
 
     def __init__(self, skeleton: Skeleton, figure: ServedFigure | None) -> None:

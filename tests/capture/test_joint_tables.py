@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from capture.files.tables.layout import ORDERS
+from capture.files.tables.legend import ORDERS
 from hanim_live import HanimLiveError
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.opening import open_recording
@@ -31,7 +31,7 @@ def read(tmp_path):
         notes = []
         return list(
             open_recording(
-                tmp_path / "table", SourceOptions(people=people, layout=path), Guesses(notes.append)
+                tmp_path / "table", SourceOptions(people=people, legend=path), Guesses(notes.append)
             ).frames()
         ), notes
 

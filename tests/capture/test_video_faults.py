@@ -71,7 +71,7 @@ def test_a_folder_of_numbered_pictures_is_a_video(tmp_path, caplog):
     assert times_s(folder, input_fps=50) == pytest.approx(np.delete(np.arange(12), 3) / 50)
     assert "1 damaged frame" in caplog.text and "assumed" not in caplog.text
     assert times_s(folder)[-1] == pytest.approx(11 / 30) and "30 frames a second are assumed" in caplog.text
-    assert [(each.path, each.is_stray) for each in find([str(tmp_path)], lambda *_: False, has_layout=False)] == [
+    assert [(each.path, each.is_stray) for each in find([str(tmp_path)], lambda *_: False, has_legend=False)] == [
         (folder, False)
     ]
 

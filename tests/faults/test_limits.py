@@ -20,7 +20,7 @@ import pytest
 import hanim_live
 from capture.calibration.files import read_cameras
 from capture.calibration.timestamps import recorded_times_s
-from capture.files.tables.layout import read_layout
+from capture.files.tables.legend import read_legend
 from capture.multiview.fusion import shared_times_s
 from capture.multiview.view import View
 from formats.fbx import reading as fbx
@@ -270,9 +270,9 @@ FILES = {
     "openpose size": (observe, sized(16 * MB + 1, seeds.openpose_frame()), "16 MB"),
     "openpose people": (observe, lambda _: '{"people": [' + '{"pose_keypoints": []},' * 1000 + "{}]}", "1000 people"),
     "openpose span": (observe, far_apart_frames, "1,000,000"),
-    "layout size": (read_layout, sized(65_537), "65536 bytes"),
-    "layout key": (read_layout, lambda _: "a." * 30_000 + "a = 1", "32 parts"),
-    "layout nesting": (read_layout, lambda _: "a = " + "[" * 60_000, "nest too deeply"),
+    "layout size": (read_legend, sized(65_537), "65536 bytes"),
+    "layout key": (read_legend, lambda _: "a." * 30_000 + "a = 1", "32 parts"),
+    "layout nesting": (read_legend, lambda _: "a = " + "[" * 60_000, "nest too deeply"),
     "calibration size": (read_cameras, sized(64 * MB + 1), "64 MB"),
     "calibration key": (read_cameras, lambda _: "'a' . \"b\"." * 30_000 + "a = 1", "32 parts"),
     "cameras": (read_cameras, lambda _: "".join(camera_table(f"c{n}") for n in range(257)), "1 to 256"),

@@ -18,7 +18,7 @@ from formats import take as take_file
 from formats.take.edits import read_edits
 from hanim_live import HanimLiveError, Take
 from hanim_live.archive import batch, job
-from hanim_live.avatars import built_in_figure
+from hanim_live.figures import built_in_figure
 from hanim_live.live.downloads import Downloads
 from hanim_live.sources.opening import DEMO_TAKE, open_recording
 from hanim_live.sources.options import SourceOptions

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from capture.errors import BadContentError
+from capture.files.tables.legend import COCO
 from capture.notes import Say, say_assumed_rate, say_people_left_out
 from capture.people.crowd import Crowd
 from capture.people.places import Places
@@ -22,26 +23,24 @@ _SURE = 0.5  # OpenPose's score for a point that it has plainly found.
 _NOISE = 0.1
 _PICTURES_PX = (640, 360), (640, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160)
 
-_COCO = """nose l_eye r_eye l_ear r_ear l_shoulder r_shoulder l_elbow r_elbow l_wrist r_wrist
-    l_hip r_hip l_knee r_knee l_ankle r_ankle"""
 _ARMS, _LEGS = "r_shoulder r_elbow r_wrist l_shoulder l_elbow l_wrist", "r_hip r_knee r_ankle l_hip l_knee l_ankle"
 _FEET = "l_toe l_toe l_heel r_toe r_toe r_heel"  # The big and the small toe count as one point.
 _BODY_25 = f"nose - {_ARMS} - {_LEGS} r_eye l_eye r_ear l_ear {_FEET}"
-_BODY_25B = f"{_COCO} - - {_FEET}"
-_HALPE = f"{_COCO} - - - l_toe r_toe l_toe r_toe l_heel r_heel"
+_BODY_25B = f"{COCO} - - {_FEET}"
+_HALPE = f"{COCO} - - - l_toe r_toe l_toe r_toe l_heel r_heel"
 _MEDIAPIPE = " ".join(MEDIAPIPE_POSE.points)
 _HUMAN_36M = f"- {_LEGS} - - nose - l_shoulder l_elbow l_wrist r_shoulder r_elbow r_wrist"
 _RIVALS = {17: [_HUMAN_36M], 25: [_BODY_25B]}  # Orders with the same count, told apart by their proportions.
 # By the count of points. Other trackers write OpenPose's JSON in orders of their own.
 _ORDERS = {
     15: f"- - {_ARMS} {_LEGS}",  # MPI
-    17: _COCO,
+    17: COCO,
     18: f"nose - {_ARMS} {_LEGS} r_eye l_eye r_ear l_ear",
     25: _BODY_25,
-    23: f"{_COCO} {_FEET}",  # COCO with feet
+    23: f"{COCO} {_FEET}",  # COCO with feet
     26: _HALPE,
     33: _MEDIAPIPE,
-    133: f"{_COCO} {_FEET}",  # COCO-WholeBody
+    133: f"{COCO} {_FEET}",  # COCO-WholeBody
     135: _BODY_25B,
     136: _HALPE,
 }

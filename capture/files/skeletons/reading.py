@@ -13,8 +13,8 @@ from capture.bodies import MAX_BODIES, RATE_HZ, SensorFrame
 from capture.errors import BadContentError
 from capture.files.skeletons import azure, kinectron, ntu
 from capture.files.tables import reading as joint_tables
-from capture.files.tables.layout import read_layout
-from capture.files.tables.plan import LayoutError
+from capture.files.tables.legend import read_legend
+from capture.files.tables.plan import LegendError
 from capture.frame import Frame
 from capture.notes import Say, counted, say_assumed_rate, say_people_left_out
 from capture.people.crowd import Crowd
@@ -46,9 +46,9 @@ def read_skeletons(
     size, whole_frames, crowd = path.stat().st_size, 0, Crowd()
     reader = reader_for(head) or joint_tables.read
     if reader is joint_tables.read:
-        given, on_times = read_layout(tracking.layout), partial(tracking.refuse_rate, path)
+        given, on_times = read_legend(tracking.legend), partial(tracking.refuse_rate, path)
         reader = partial(joint_tables.read, given=given, say=say, rate_hz=tracking.rate_hz, on_times=on_times)
-    elif tracking.layout:
+    elif tracking.legend:
         raise HanimLiveError(f"{path} is not a table of joints. Leave out --layout.")
     elif reader is not ntu.read:
         tracking.refuse_rate(path)
@@ -76,7 +76,7 @@ def read_skeletons(
             first = list(islice(frames, CHECKED_FRAMES))
             _check_units(path, first)
             yield from map(Frame.of, _cast(_on_one_clock(chain(first, frames), say), tracking.people))
-        except LayoutError as error:
+        except LegendError as error:
             raise HanimLiveError(f"Cannot read {path}: {error}") from error
         except BadContentError as error:
             raise error.refusal(path, f", after {whole_frames} whole frames" if whole_frames else "") from error

@@ -1,1 +1,1 @@
-"""Tables of joints in any layout."""
+"""Tables of joints with their columns in any order."""

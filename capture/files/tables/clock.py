@@ -9,7 +9,7 @@ import numpy as np
 from capture.bodies import RATE_HZ
 from capture.files.tables.columns import TICKED_V2_WIDTH, Columns
 from capture.files.tables.joint_names import plain
-from capture.files.tables.layout import TIME_UNITS_S
+from capture.files.tables.legend import TIME_UNITS_S
 from capture.files.tables.plan import Plan
 from capture.files.tables.rows import TableRow
 from humanoid.arrays import Floats

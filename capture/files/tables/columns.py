@@ -1,4 +1,4 @@
-"""The ways in which a table's columns could hold joints, going by its layout file, its header and its shape."""
+"""The ways in which a table's columns could hold joints, going by its legend, its header and its shape."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,8 @@ from itertools import accumulate
 import numpy as np
 
 from capture.files.tables.joint_names import plain, point_named, points_named, split_heading, without_prefix
-from capture.files.tables.layout import ORDERS, Column, TableLayout
-from capture.files.tables.plan import ABSENT, FIELDS, LayoutError, Plan
+from capture.files.tables.legend import ORDERS, Column, Legend
+from capture.files.tables.plan import ABSENT, FIELDS, LegendError, Plan
 from capture.files.tables.rows import TableRow
 from humanoid.arrays import Floats
 from humanoid.layouts import KINECT_V2, Layout
@@ -24,7 +24,7 @@ TICKED_V2_WIDTH = 1 + 4 * len(KINECT_V2.points)
 
 
 class Columns:
-    def __init__(self, titles: Sequence[list[str]], sample: list[TableRow], given: TableLayout) -> None:
+    def __init__(self, titles: Sequence[list[str]], sample: list[TableRow], given: Legend) -> None:
         """`titles` are the cells of the lines above the first row."""
         self.sample, self.given, self.numbers = sample, given, np.array([row.numbers for row in sample])
         self.width = self.numbers.shape[1]
@@ -45,7 +45,7 @@ class Columns:
             return column - 1
         if isinstance(column, str) and plain(column) in headings:
             return headings.index(plain(column))
-        raise LayoutError(f"it has no column {column!r} among its {self.width}. Mend the layout file.")
+        raise LegendError(f"it has no column {column!r} among its {self.width}. Mend the layout file.")
 
     def plans(self) -> list[Plan]:
         if self.given.joints is None and self.given.rows != "joint" and (plan := self._by_header()):
@@ -67,9 +67,9 @@ class Columns:
         joints: dict[str, dict[str, int]] = {}
         for name, field, column in self._named(self.headings):
             if joints.setdefault(name, {}).setdefault(field, column) != column and field in "xyz":
-                raise LayoutError(f"{self.headings[column]!r} heads two columns. Give --layout a file with `joints`.")
+                raise LegendError(f"{self.headings[column]!r} heads two columns. Give --layout a file with `joints`.")
         if joints and not any("z" in fields for fields in joints.values()):
-            raise LayoutError("its joints have no z columns. Export them in 3D, or as COCO's or OpenPose's JSON.")
+            raise LegendError("its joints have no z columns. Export them in 3D, or as COCO's or OpenPose's JSON.")
         joints = {name: fields for name, fields in joints.items() if fields.keys() >= {*"xyz"}}
         if len(joints) < FEWEST_JOINTS:
             return None

@@ -18,7 +18,7 @@ _UNSEEN = np.array([np.nan, np.nan, np.nan, TRACKED, 1.0])
 MAX_COORDINATE = 1e12  # Some writers mark a lost joint with the largest number that they have.
 
 
-class LayoutError(BadContentError):
+class LegendError(BadContentError):
     """The table may be sound, but how to read it is unclear. The message ends with its own cure."""
 
 

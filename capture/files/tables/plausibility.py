@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from capture.files.tables.layout import AZURE_AXES, DIRECTIONS, KINECT_AXES, axes_matrix
+from capture.files.tables.legend import AZURE_AXES, DIRECTIONS, KINECT_AXES, axes_matrix
 from humanoid.arrays import Floats
 from humanoid.layouts import AZURE_KINECT, Layout
 

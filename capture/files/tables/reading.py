@@ -11,8 +11,8 @@ import numpy as np
 from capture.bodies import MAX_BODIES, SensorBody, SensorFrame
 from capture.files.tables.clock import TimeColumn, clock_of
 from capture.files.tables.columns import MAX_PER_JOINT, TICKED_V2_WIDTH, Columns
-from capture.files.tables.layout import KINECT_AXES, ORDERS, TableLayout, axes_matrix
-from capture.files.tables.plan import LayoutError, Plan, Record
+from capture.files.tables.legend import KINECT_AXES, ORDERS, Legend, axes_matrix
+from capture.files.tables.plan import LegendError, Plan, Record
 from capture.files.tables.plausibility import PLAUSIBLE, Build, build_of, is_in_view, likely_axes
 from capture.files.tables.rows import TableRow, is_number_row, read_table
 from capture.files.text_lines import numbered_lines
@@ -26,9 +26,9 @@ CLEARLY_WORSE = 1.5  # Times the best misfit.
 STATURES = 0.5, 1.4  # From a small child's to a giant's, as shares of an adult's.
 OTHER_BODY_M = 0.25  # Without ids, a row at the same time as another is somebody else if it is this far away.
 IN_VIEW_M = np.array([0.0, 0.0, -3.0])
-# Published layouts, which are read without a note: the order, the width, and the first joint's column.
+# Published tables, which are read without a note: the order, the width, and the first joint's column.
 WELL_KNOWN = {("kinect_v2", TICKED_V2_WIDTH, 1), ("kinect_v1", 61, 1), ("msr_action3d", 4, 0)}
-UNSAID = TableLayout()
+UNSAID = Legend()
 
 
 class _Trial(NamedTuple):
@@ -45,7 +45,7 @@ def recognizes(head: str) -> bool:
 
 def read(
     file: BinaryIO,
-    given: TableLayout = UNSAID,
+    given: Legend = UNSAID,
     say: Say = lambda _: None,
     rate_hz: float | None = None,
     on_times: Callable[[], None] = lambda: None,
@@ -63,7 +63,7 @@ def read(
         record.row.require_numbers({*chain.from_iterable(plan.columns)})
     units = given.units or _units(build)
     if not given.units and units != "m" and _is_flat(points):
-        raise LayoutError(
+        raise LegendError(
             "its joints have no depth, so they seem to be pixels. Export them in 3D, or as COCO's or OpenPose's JSON."
         )
     unit_m = UNITS_M[units] if isinstance(units, str) else units
@@ -109,9 +109,9 @@ def _sample(rows: Iterator[TableRow]) -> list[TableRow]:
 def _best(columns: Columns) -> _Trial:
     trials = sorted((_try(plan, columns.sample) for plan in columns.plans()), key=lambda trial: trial.build.misfit)
     if not trials and columns.given.joints:
-        raise LayoutError(f"its {columns.width} columns do not hold the layout's joints. Mend or change --layout.")
+        raise LegendError(f"its {columns.width} columns do not hold the layout's joints. Mend or change --layout.")
     if not trials:
-        raise LayoutError(
+        raise LegendError(
             f"its {columns.width} columns fit no known order of joints, and no header names them. "
             "Describe them in a file for --layout."
         )
@@ -127,15 +127,15 @@ def _best(columns: Columns) -> _Trial:
         row.require_numbers({*chain.from_iterable(best.plan.columns)})
     if len({trial.plan.order for trial in rivals}) == 1:
         choices = " or ".join(f"first_column = {trial.plan.columns[0][0] + 1}" for trial in rivals)
-        raise LayoutError(f"a person's joints start at several columns. Give --layout a file with {choices}.")
+        raise LegendError(f"a person's joints start at several columns. Give --layout a file with {choices}.")
     if not rivals:
-        raise LayoutError(
+        raise LegendError(
             f"in its {columns.width} columns, no known order of joints gives a person. "
             "Name the joints in a header, as in l_elbow_x, or list them in a file for --layout."
         )
     orders = {trial.plan.order: trial.plan for trial in reversed(rivals)}
     choices = "; ".join(f"--layout {name} for {_describe(orders[name])}" for name in ORDERS if name in orders)
-    raise LayoutError(
+    raise LegendError(
         f"in its {columns.width} columns, more than one order of joints gives a person. "
         f"Give --layout a file that lists the joints, or choose: {choices}."
     )
@@ -163,7 +163,7 @@ def _units(build: Build) -> str:
     for name, unit_m in UNITS_M.items():
         if math.isnan(build.unit_m) or (STATURES[0] <= unit_m / build.unit_m <= STATURES[1] and name != "in"):
             return name
-    raise LayoutError(
+    raise LegendError(
         "its body has no human size in m, cm or mm. "
         f"Give --layout a file with the metres in its unit: units = {build.unit_m:.2g} would make an adult."
     )
@@ -173,7 +173,7 @@ def _axes(points_m: Floats, plan: Plan) -> str:
     choices = likely_axes(points_m, plan.layout)
     if len(choices) > 1:
         either = " or ".join(f'axes = "{axes}"' for axes in choices)
-        raise LayoutError(f"it does not show whether it is mirrored. Give --layout a file with {either}.")
+        raise LegendError(f"it does not show whether it is mirrored. Give --layout a file with {either}.")
     return choices[0]
 
 

@@ -24,7 +24,7 @@ from formats.x3d.figure.cleaning import Cleaner
 from formats.x3d.scene.graph import Load, read_scene
 from formats.x3d.scene.node import SceneError
 
-__all__ = ["Finding", "Report", "Summary", "check_figure"]
+__all__ = ["CheckReport", "CheckSummary", "Finding", "check_figure"]
 
 _CHECKS = (
     check_names,
@@ -52,7 +52,7 @@ class CheckSummary:
 
 
 @dataclass
-class Report:
+class CheckReport:
     humanoids: list[CheckSummary] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
@@ -60,8 +60,8 @@ class Report:
         return sum(finding.severity == severity for finding in self.findings)
 
 
-def check_figure(path: Path) -> Report:
-    report = Report()
+def check_figure(path: Path) -> CheckReport:
+    report = CheckReport()
     with np.errstate(all="ignore"):
         findings = list(_guarded(_findings(read_limited(path), folder_loader(path), report.humanoids)))
     report.findings = sorted(dict.fromkeys(findings), key=lambda finding: finding.line)

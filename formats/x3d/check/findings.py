@@ -39,8 +39,8 @@ class Subject:
     """A humanoid as it is written."""
 
     def __init__(self, humanoid: Node, outer: Floats) -> None:
-        self.humanoid, self.rig = humanoid, RestPose(humanoid, outer)
-        self.joints = list(self.rig.parents)
+        self.humanoid, self.rest = humanoid, RestPose(humanoid, outer)
+        self.joints = list(self.rest.parents)
         parts = Node("").add(*humanoid.held("skeleton"))
         self.segments, self.sites = parts.find("HAnimSegment"), parts.find("HAnimSite")
         self.is_human = humanoid.fields.get("skeletalConfiguration", "BASIC") == "BASIC"
@@ -50,4 +50,4 @@ class Subject:
         self.standard = {name: joint for name, joint in named if name}
 
     def length(self, first: str, second: str) -> float:
-        return float(np.linalg.norm(self.rig.center(self.standard[first]) - self.rig.center(self.standard[second])))
+        return float(np.linalg.norm(self.rest.center(self.standard[first]) - self.rest.center(self.standard[second])))

@@ -7,11 +7,10 @@ import numpy as np
 from formats.x3d.check.findings import Finding, Subject, error, some, warning
 from formats.x3d.figure.rest_pose import PLAUSIBLE_HEIGHTS_M, height_of, unit_m, upright_turn
 from formats.x3d.figure.strays import doubly_placed
-from humanoid.joints import JOINTS, SEGMENT_NAMES, SEGMENTS, ancestors, opposite
+from humanoid.joints import JOINTS, LIMB_BONES, SEGMENT_NAMES, SEGMENTS, STANDARD_HEIGHT_M, ancestors, opposite
 
 # Shares of the height. The standard's own centres differ between the sides by up to 1.5% of it.
 _MAX_ASYMMETRY = 0.03
-_LIMB_BONES = ("hip", "knee"), ("knee", "talocrural"), ("shoulder", "elbow"), ("elbow", "radiocarpal")
 _LENGTH_FACTOR = 2.0  # A limb's bone this many times longer or shorter than usual is a slip.
 
 
@@ -24,7 +23,7 @@ def check_hierarchy(subject: Subject) -> Iterator[Finding]:
         message = f"There is no humanoid_root. The first joint is {subject.joints[0].name or 'unnamed'}."
         yield error(subject.joints[0], "hierarchy", message, "Rename it, or put humanoid_root above it.")
     names = {joint: name for name, joint in subject.standard.items()}
-    for joint, found, wanted in subject.rig.misplaced(subject.standard):
+    for joint, found, wanted in subject.rest.misplaced(subject.standard):
         # Published figures hang the spine and the collarbones either way.
         is_usual = (
             found and wanted and (names[found], names[wanted]) in (("sacroiliac", "humanoid_root"), ("vc7", "vt1"))
@@ -94,7 +93,7 @@ def check_loa(subject: Subject) -> Iterator[Finding]:
 
 
 def check_proportions(subject: Subject) -> Iterator[Finding]:
-    centers = {name: subject.rig.center(joint) for name, joint in subject.standard.items()}
+    centers = {name: subject.rest.center(joint) for name, joint in subject.standard.items()}
     if not subject.is_human or not (height := height_of(centers)):
         return
     if not PLAUSIBLE_HEIGHTS_M[0] <= height <= PLAUSIBLE_HEIGHTS_M[1]:
@@ -104,9 +103,11 @@ def check_proportions(subject: Subject) -> Iterator[Finding]:
     if not np.allclose(turn, np.eye(3)):
         cure = "Build it with +Y up, facing +Z, with its left at +X. Are the sides swapped?"
         yield warning(subject.humanoid, "axes", "It does not stand as the standard's default pose does.", cure)
-    for start, end in ((f"{side}_{a}", f"{side}_{b}") for side in "lr" for a, b in _LIMB_BONES):
+    for start, end in LIMB_BONES.items():
         if start in centers and end in centers:
-            usual = np.linalg.norm(np.subtract(JOINTS[start].center_m, JOINTS[end].center_m)) * height / 1.75
+            usual = (
+                np.linalg.norm(np.subtract(JOINTS[start].center_m, JOINTS[end].center_m)) * height / STANDARD_HEIGHT_M
+            )
             if not 1 / _LENGTH_FACTOR < (factor := subject.length(start, end) / usual) < _LENGTH_FACTOR:
                 message = f"From {start} to {end} is {factor:.2g} times the usual length."
                 yield warning(subject.standard[end], "size", message, "Give centres in the humanoid's space.")

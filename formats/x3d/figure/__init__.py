@@ -120,19 +120,19 @@ def _figure(scene: Scene, name: str, load: Load) -> Figure:
     if not written.held("skeleton"):
         written.add(*(written.held("children") or scene.root.find("HAnimJoint")[:1]), to="skeleton")
     cleaner = Cleaner(load)
-    rig = RestPose(cleaner.clean(written) or written, without_turn(outer))
-    if not rig.parents:
+    rest = RestPose(cleaner.clean(written) or written, without_turn(outer))
+    if not rest.parents:
         cure = "Keep the files that it inlines beside it." if scene.unread else "Choose a file with an HAnimHumanoid."
         raise HanimLiveError(f"{name} has no H-Anim joints. {cure}")
     bindings = {
         kept: matrix for joint, matrix in binding_matrices(written).items() if (kept := cleaner.copies.get(joint))
     }
-    renamed = rename_foreign_joints(rig)
-    moved = rig.mend_hierarchy()
-    strays = dict(doubly_placed(rig.parents))
+    renamed = rename_foreign_joints(rest)
+    moved = rest.mend_hierarchy()
+    strays = dict(doubly_placed(rest.parents))
     for transform in strays:
         del transform.fields["translation"]
-    humanoid, skeleton, unmatched, scale = rebuilt(rig, bindings)
+    humanoid, skeleton, unmatched, scale = rebuilt(rest, bindings)
 
     notes = [f"The texture {address} is not a picture in the figure's folder." for address in cleaner.missing]
     parts = set(written.walk())

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from formats.x3d.figure.triangle_sets import with_plain_triangles
 from formats.x3d.scene.graph import MAX_BYTES, Load, local_paths
-from formats.x3d.scene.node import Node, SceneError, quoted
+from formats.x3d.scene.node import Node, SceneError, painted, quoted
 from formats.x3d.scene.vocabulary import BOOLEANS, KINDS, STRING_LISTS, STRINGS, usual_field
 from formats.x3d.scene.writer import Names, identifier
 
@@ -58,11 +58,7 @@ class Cleaner:
                 continue
             cleaned = self.clean(child)
             if cleaned and held_in == "skin" and usual_field(cleaned.kind) == "geometry":
-                cleaned = (
-                    Node("Shape")
-                    .add(Node("Appearance").add(Node("Material"), to="material"), to="appearance")
-                    .add(cleaned, to="geometry")
-                )
+                cleaned = painted(cleaned)
             wanted = "texture" if held_in.endswith("Texture") else _HELD_AS.get(held_in, held_in)
             if cleaned and usual_field(cleaned.kind) == wanted:
                 copy.add(cleaned, to=held_in)

@@ -7,14 +7,14 @@ from humanoid.mapper import Tree, match_joints
 from humanoid.mapper.names import limbs_by_name
 
 
-def rename_foreign_joints(rig: RestPose) -> list[str]:
+def rename_foreign_joints(rest: RestPose) -> list[str]:
     """Returns a note if any was renamed."""
-    joints = list(rig.parents)
+    joints = list(rest.parents)
     index_of = {None: -1} | {joint: index for index, joint in enumerate(joints)}
     names = tuple(joint.name or joint.label for joint in joints)
-    parents = tuple(index_of[rig.parents[joint]] for joint in joints)
-    tree = Tree(names, parents, np.array([[rig.center(joint)] for joint in joints]))
-    if not limbs_by_name(tree).keys() - rig.standard_joints().keys() or "humanoid_root" in rig.standard_joints():
+    parents = tuple(index_of[rest.parents[joint]] for joint in joints)
+    tree = Tree(names, parents, np.array([[rest.center(joint)] for joint in joints]))
+    if not limbs_by_name(tree).keys() - rest.standard_joints().keys() or "humanoid_root" in rest.standard_joints():
         return []
     matched, _ = match_joints(tree)
     for name, index in matched.items():

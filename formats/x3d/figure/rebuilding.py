@@ -24,19 +24,19 @@ def list_parts(humanoid: Node) -> None:
         humanoid.add(*(part for part in parts if part.kind == kind), to=held_in)
 
 
-def rebuilt(rig: RestPose, bindings: dict[Node, Floats]) -> tuple[Node, Skeleton, list[str], float]:
+def rebuilt(rest: RestPose, bindings: dict[Node, Floats]) -> tuple[Node, Skeleton, list[str], float]:
     """The humanoid, its skeleton, the joints that are not H-Anim's, and the scale that made it life-size."""
-    old = rig.humanoid
+    old = rest.humanoid
     coord = next(iter(old.held("skinCoord")), None)
     points = coord.numbers("point", 3) if coord else np.empty((0, 3))
-    skinning = rig.skin_matrices(len(points), bindings)
+    skinning = rest.skin_matrices(len(points), bindings)
     points = np.einsum("nij,nj->ni", skinning[:, :3, :3], points) + skinning[:, :3, 3]
-    stage, scale = _staging(rig, points)
+    stage, scale = _staging(rest, points)
     if coord:
         coord.fields["point"] = numbers(applied(stage, points), 6)
     for normal in old.held("skinNormal"):
         vectors = normal.numbers("vector", 3)
-        turns = stage[:3, :3] @ (skinning[:, :3, :3] if len(vectors) == len(points) else rig.outer[None, :3, :3])
+        turns = stage[:3, :3] @ (skinning[:, :3, :3] if len(vectors) == len(points) else rest.outer[None, :3, :3])
         vectors = (turns @ vectors[:, :, None])[:, :, 0]
         normal.fields["vector"] = numbers(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12), 4)
 
@@ -44,29 +44,29 @@ def rebuilt(rig: RestPose, bindings: dict[Node, Floats]) -> tuple[Node, Skeleton
     humanoid = Node("HAnimHumanoid", old.fields | {"name": name, "version": "2.0"}, label=DEF_PREFIX + name)
     humanoid.fields.pop("loa", None)
     humanoid.add(*old.held("metadata"), to="metadata")
-    joints, unmatched = _joints(rig, stage, len(points))
-    roots = [joints[joint] for joint, parent in rig.parents.items() if parent is None]
+    joints, unmatched = _joints(rest, stage, len(points))
+    roots = [joints[joint] for joint, parent in rest.parents.items() if parent is None]
     root = roots[0] if len(roots) == 1 else _common_root(roots, {joint.name for joint in joints.values()})
     humanoid.add(root, to="skeleton")
-    humanoid.add(*(_in_site(placed(node, stage @ matrix)) for node, matrix in rig.content[None]), to="skeleton")
+    humanoid.add(*(_in_site(placed(node, stage @ matrix)) for node, matrix in rest.content[None]), to="skeleton")
     if coord:
         humanoid.add(coord, to="skinCoord").add(*old.held("skinNormal")[:1], to="skinNormal")
-    humanoid.add(*(shape if coord else placed(shape, stage @ rig.outer) for shape in old.held("skin")), to="skin")
-    inside = {node for joint in rig.parents for part, _ in rig.content[joint] for node in part.walk()}
+    humanoid.add(*(shape if coord else placed(shape, stage @ rest.outer) for shape in old.held("skin")), to="skin")
+    inside = {node for joint in rest.parents for part, _ in rest.content[joint] for node in part.walk()}
     views = (view for view in old.held("viewpoints") if view not in inside)
-    humanoid.add(*(placed(_in_site(view), stage @ rig.outer) for view in views), to="viewpoints")
+    humanoid.add(*(placed(_in_site(view), stage @ rest.outer) for view in views), to="viewpoints")
     _rename_parts(humanoid)
     list_parts(humanoid)
     return humanoid, _skeleton(root), unmatched, scale
 
 
-def _staging(rig: RestPose, skin_points: Floats) -> tuple[Floats, float]:
-    centers = {name: rig.center(joint) for name, joint in rig.standard_joints().items()}
-    height, span = height_of(centers), float(np.ptp([rig.center(joint) for joint in rig.parents], axis=0).max())
+def _staging(rest: RestPose, skin_points: Floats) -> tuple[Floats, float]:
+    centers = {name: rest.center(joint) for name, joint in rest.standard_joints().items()}
+    height, span = height_of(centers), float(np.ptp([rest.center(joint) for joint in rest.parents], axis=0).max())
     scale = unit_m(height or max(span, 1.0))  # A small span may be a hand, but a large one is never metres.
     stage = affine(upright_turn(centers) * scale, np.zeros(3))
     if height and {"l_talocrural", "l_hip", "r_hip"} <= centers.keys():
-        parts = (part for joint in rig.parents for part in rig.content[joint])
+        parts = (part for joint in rest.parents for part in rest.content[joint])
         points = np.vstack([skin_points, *(found for part in parts for found in surface_points(*part))])
         ankle_m, height_m = applied(stage, centers["l_talocrural"])[1], height * scale
         sole_m = applied(stage, points)[:, 1].min(initial=np.inf)
@@ -78,19 +78,19 @@ def _staging(rig: RestPose, skin_points: Floats) -> tuple[Floats, float]:
     return stage, scale
 
 
-def _joints(rig: RestPose, stage: Floats, point_count: int) -> tuple[dict[Node, Node], list[str]]:
+def _joints(rest: RestPose, stage: Floats, point_count: int) -> tuple[dict[Node, Node], list[str]]:
     joints: dict[Node, Node] = {}
     names, unmatched = Names(), []
     totals = np.zeros(point_count)
-    for old in rig.parents:
+    for old in rest.parents:
         np.add.at(totals, *skin_weights(old, point_count))
-    for old in rig.parents:
+    for old in rest.parents:
         written = old.name or old.label or "joint"
         name = names.unique(standard_name(written) or standard_name(old.label) or identifier(written))
         if name not in JOINTS:
             unmatched.append(written)
-        fields = {"name": name, "center": numbers(applied(stage, rig.center(old)), 6)}
-        linear = (stage @ rig.matrices[old])[:3, :3]
+        fields = {"name": name, "center": numbers(applied(stage, rest.center(old)), 6)}
+        linear = (stage @ rest.matrices[old])[:3, :3]
         fields |= _restrictions(old, linear)
         indices, weights = skin_weights(old, point_count)
         if len(indices):  # Players disagree about weights that do not add up to one.
@@ -99,13 +99,13 @@ def _joints(rig: RestPose, stage: Floats, point_count: int) -> tuple[dict[Node, 
         for displacer in old.held("displacers"):
             moves = {"displacements": numbers(displacer.numbers("displacements", 3) @ linear.T, 6)}
             joint.add(Node(displacer.kind, displacer.fields | moves, displacer.links, displacer.label), to="displacers")
-        content = [placed(node, stage @ matrix) for node, matrix in rig.content[old]]
+        content = [placed(node, stage @ matrix) for node, matrix in rest.content[old]]
         segments = [node for node in content if node.kind == "HAnimSegment"]
         if loose := [node for node in content if node.kind != "HAnimSegment"]:  # X3D 4 wants shapes in a segment.
             own = JOINTS[name].segment if name in JOINTS and not segments else f"{name}_shapes"
             segments.append(Node("HAnimSegment", {"name": own}).add(*loose))
         joint.add(*segments)
-    for old, parent in rig.parents.items():
+    for old, parent in rest.parents.items():
         if parent:
             joints[parent].add(joints[old])
     return joints, unmatched

@@ -105,3 +105,9 @@ def refuse_excess(line: int, depth: int, count: int) -> None:
         raise SceneError(line, f"Nodes nest more than {MAX_DEPTH} deep.", "Flatten the groups around the figure.")
     if count > MAX_NODES:
         raise SceneError(line, f"There are more than {MAX_NODES} nodes.", "Save the figure alone, or simplify it.")
+
+
+def painted(geometry: Node, **material: str) -> Node:
+    """A Shape with a Material of its own."""
+    appearance = Node("Appearance").add(Node("Material", material), to="material")
+    return Node("Shape").add(appearance, to="appearance").add(geometry, to="geometry")

@@ -26,7 +26,7 @@ export class MotionPlayer {
   /** @type {Track[]} */
   #tracks = [];
   #columns = 0;
-  #layout = "";
+  #arrangement = "";
   /** Between frames while playing. */
   #frame = 0;
   /** @type {number | null} The `frameIndex` that we last set. Any other value is somebody's seek. */
@@ -45,7 +45,7 @@ export class MotionPlayer {
   /** @param {number} time_s */
   tick(time_s) {
     const fields = this.#node._vf;
-    this.#readLayout();
+    this.#readArrangement();
     const elapsed_s = time_s - this.#time_s || 0;
     this.#time_s = time_s;
     const count = Math.floor(fields.values.length / this.#columns);
@@ -73,11 +73,11 @@ export class MotionPlayer {
     for (const clock of clocks.get(this.#node) ?? []) clock.postMessage("fraction_changed", Math.min(frame, last) / (count - 1 || 1));
   }
 
-  #readLayout() {
+  #readArrangement() {
     /** @type {Record<string, string>} */
     const { joints, channels } = this.#node._vf;
-    if (this.#layout === joints + channels) return;
-    this.#layout = joints + channels;
+    if (this.#arrangement === joints + channels) return;
+    this.#arrangement = joints + channels;
     const names = joints.match(/[^\s,"]+/g) ?? [];
     const groups = channels.toLowerCase().split(/\d+/).slice(1);
     this.#columns = 0;

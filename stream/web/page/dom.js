@@ -1,4 +1,6 @@
-/** Finding elements and binding keys. */
+/** What the live page and the studio share: finding and making elements, and binding keys. */
+
+const DOWNLOAD_LIFE_MS = 60_000;
 
 /**
  * @template {Element} T
@@ -57,8 +59,47 @@ export function bindShortcuts() {
  * @param {Element[]} children
  */
 export function node(type, fields, ...children) {
-  const element = /** @type {X3DElement} */ (document.createElement(type));
-  for (const [name, value] of Object.entries(fields)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
+  const made = /** @type {X3DElement} */ (document.createElement(type));
+  for (const [name, value] of Object.entries(fields)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * Clears a canvas and sizes it to its box. The pen then works in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function penOf(canvas, width = canvas.clientWidth, height = canvas.clientHeight) {
+  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  return pen;
+}
+
+/** @param {number} time_s */
+export function clock(time_s, decimals = 2) {
+  const rounded_s = Number(time_s.toFixed(decimals));
+  return `${Math.floor(rounded_s / 60)}:${(rounded_s % 60).toFixed(decimals).padStart(decimals ? 3 + decimals : 2, "0")}`;
+}
+
+/**
+ * @param {string} fileName
+ * @param {Blob} content
+ */
+export function save(fileName, content) {
+  const link = element("a", { href: URL.createObjectURL(content), download: fileName });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_LIFE_MS);
 }

@@ -1,6 +1,6 @@
 /** Choosing the figure, by dropping or picking files, and what the server says of it. */
 
-import { find, setText } from "./dom.js";
+import { element, find, setText } from "./dom.js";
 import { isBroadcast } from "./settings.js";
 import { state, update, watch } from "./state.js";
 import { onDrop, upload } from "./upload.js";
@@ -38,7 +38,7 @@ export function mountFigures(connection) {
     setText(joints, skeleton.names.length === 1 ? "1 joint" : `${skeleton.names.length} joints`);
     reset.hidden = figure.built_in;
     const lines = [...(unmatched.length ? [`Joints that did not match: ${unmatched.join(", ")}`] : []), ...figure.notes];
-    notes.replaceChildren(...lines.map((line) => Object.assign(document.createElement("li"), { textContent: line })));
+    notes.replaceChildren(...lines.map((line) => element("li", {}, line)));
     if (lines.length) notes.scrollIntoView({ block: "nearest" });
   });
   watch(["upload"], () => {

@@ -1,7 +1,6 @@
 /** Measures the frame rate, and the delay from the sensor to this page. */
 
 /** @import { Sensor } from "../client/protocol.js" */
-/** @import { State } from "./state.js" */
 
 const WINDOW_S = 1;
 
@@ -12,7 +11,7 @@ export class Meter {
   #delays_s = [];
   #report;
 
-  /** @param {(timing: State["timing"]) => void} report Called about once a second while frames come. */
+  /** @param {(timing: {rate_hz: number, delay_s: number} | null) => void} report Called about once a second while frames come. */
   constructor(report) {
     this.#report = report;
   }

@@ -1,6 +1,6 @@
 /** The record button, and the sign that the performer reads from across the room. */
 
-import { find, setText } from "./dom.js";
+import { clock, find, setText } from "./dom.js";
 import { choose, state, update, watch } from "./state.js";
 /** @import { Connection } from "../client/connection.js" */
 
@@ -28,7 +28,7 @@ export function mountRecorder(connection) {
     button.disabled = !recorder || !status || status.state === "compiling" || status.state === "ended";
     setText(label, BUTTON_LABELS[phase()]);
     sign.hidden = phase() === "idle";
-    setText(number, recorder?.recording ? clock(recorder.recording.duration_s) : String(recorder?.countdown_s ?? ""));
+    setText(number, recorder?.recording ? clock(Math.floor(recorder.recording.duration_s), 0) : String(recorder?.countdown_s ?? ""));
     setText(problem, state.problem ?? recorder?.problem ?? "");
     problem.hidden = !problem.textContent;
   });
@@ -37,9 +37,4 @@ export function mountRecorder(connection) {
 function phase() {
   if (state.recorder?.recording) return "recording";
   return state.recorder?.countdown_s ? "countdown" : "idle";
-}
-
-/** @param {number} duration_s */
-function clock(duration_s) {
-  return `${Math.floor(duration_s / 60)}:${String(Math.floor(duration_s % 60)).padStart(2, "0")}`;
 }

@@ -1,7 +1,7 @@
 /** Draws the figure's joints, segments and sites over the scene, and names the one under the pointer. */
 
 import { isA, nameOf } from "../client/nodes.js";
-import { find, isTaken, setText } from "./dom.js";
+import { find, isTaken, penOf, setText } from "./dom.js";
 import { state, update, watch } from "./state.js";
 /** @import { Humanoid } from "../client/humanoid.js" */
 
@@ -26,7 +26,6 @@ const STEPS = { ",": -1, ".": 1 };
  */
 export function mountSkeleton(runtime, onStage) {
   const canvas = find("#skeleton", HTMLCanvasElement);
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const [label, toggle] = [find("#part", HTMLElement), find("#show-skeleton", HTMLInputElement)];
   /** @type {Spot | null} */
   let pointer = null;
@@ -39,8 +38,7 @@ export function mountSkeleton(runtime, onStage) {
     const { clientWidth: width, clientHeight: height } = canvas;
     const parts = onStage().flatMap((humanoid) => partsOf(humanoid, runtime, width, height));
     const chosen = steps === null ? pointer && nearest(parts, pointer) : parts.at(steps % parts.length);
-    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    const pen = penOf(canvas);
     pen.lineCap = "round";
     for (const [kind, { color, width_px }] of Object.entries(STYLES)) {
       stroke(pen, parts.filter((part) => part.kind === kind), color, width_px);

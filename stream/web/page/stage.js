@@ -2,7 +2,7 @@
 
 import { registerHAnimNodes } from "../client/hanim-nodes.js";
 import { enter } from "./actor.js";
-import { find, findX3D } from "./dom.js";
+import { find, findX3D, node } from "./dom.js";
 import { shotsOf } from "./framing.js";
 import { Orbit } from "./orbit.js";
 import { adaptResolution, simplifyWithoutGraphicsCard } from "./quality.js";
@@ -14,9 +14,10 @@ import { state, update, watch } from "./state.js";
 /** @param {() => Promise<string>} readFigure Gives the X3D of the figure that the newest greeting tells of. */
 export async function mountStage(readFigure = async () => (await fetch("figure.x3d")).text()) {
   registerHAnimNodes();
+  // X3DOM looks for it when the page has loaded, which is after its modules have begun.
+  const scene = find("#x3d", HTMLElement).appendChild(emptyScene());
   simplifyWithoutGraphicsCard();
   const runtime = await sceneReady();
-  const scene = findX3D("#scene");
   /** @type {{id: string, hello: Hello, x3d: Promise<string>, actors: Map<number, Actor | null>} | null} An actor is null while it loads. */
   let cast = null;
   const actors = () => [...(cast?.actors.values() ?? [])].filter((actor) => actor !== null);
@@ -85,6 +86,25 @@ export async function mountStage(readFigure = async () => (await fetch("figure.x
 /** A floor would spoil a keyed background, and cut through a figure that is only a head or a hand. */
 function hasFloor() {
   return state.settings.background === "studio" && (state.hello?.skeleton.names.includes("l_hip") ?? true);
+}
+
+/** The view, the lights and the floor. */
+function emptyScene() {
+  const filters = { generateMipMaps: "true", anisotropicDegree: "4", minificationFilter: "NICEST", magnificationFilter: "NICEST" };
+  const texture = node("ImageTexture", { url: "images/floor.svg", repeatS: "false", repeatT: "false" }, node("TextureProperties", filters));
+  const blending = [node("BlendMode", { srcFactor: "one" }), node("DepthMode", { readOnly: "true" })];
+  const appearance = node("Appearance", { sortKey: "1", alphaClipThreshold: "0" }, texture, ...blending);
+  return node(
+    "Scene",
+    { id: "scene", doPickPass: "false" },
+    node("NavigationInfo", { type: "none", headlight: "false" }),
+    node("Environment", { frustumCulling: "false", smallFeatureCulling: "false", gammaCorrectionDefault: "none" }),
+    node("Viewpoint", { id: "viewpoint", position: "0 1 4", fieldOfView: "0.6", zNear: "0.05", zFar: "100" }),
+    node("DirectionalLight", { direction: "-0.45 -0.6 -0.66", color: "1 0.97 0.92", intensity: "0.72", ambientIntensity: "1" }),
+    node("DirectionalLight", { direction: "0.8 0.1 -0.5", color: "0.8 0.87 1", intensity: "0.25" }),
+    node("DirectionalLight", { direction: "0.3 -0.4 0.85", color: "0.8 0.88 1", intensity: "0.6" }),
+    node("Transform", { id: "floor", rotation: "1 0 0 -1.5708" }, node("Shape", {}, appearance, node("Plane", { size: "10 10" }))),
+  );
 }
 
 /** @returns {Promise<Runtime>} */

@@ -1,10 +1,8 @@
 /** The list of recorded takes, with their downloads. */
 
-import { find } from "./dom.js";
+import { find, save } from "./dom.js";
 import { state, update, watch } from "./state.js";
 /** @import { Take } from "../client/protocol.js" */
-
-const DOWNLOAD_LIFE_MS = 60_000;
 
 export function mountTakes() {
   const list = find("#takes", HTMLUListElement);
@@ -44,9 +42,5 @@ function row({ name, duration_s, is_interrupted }) {
 async function download(fileName) {
   const response = await fetch(`takes/${encodeURIComponent(fileName)}`);
   if (!response.ok) throw new Error(await response.text());
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(await response.blob());
-  link.download = response.headers.get("Content-Type") === "application/zip" ? `${fileName}.zip` : fileName;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_LIFE_MS);
+  save(response.headers.get("Content-Type") === "application/zip" ? `${fileName}.zip` : fileName, await response.blob());
 }

@@ -1,8 +1,8 @@
 /** The list of deleted takes, from which each can be restored. */
 
-import { find, setText } from "../page/dom.js";
+import { element, find, setText } from "../page/dom.js";
 import { restore } from "./actions.js";
-import { dated, element } from "./elements.js";
+import { dated } from "./elements.js";
 import { state, watch } from "./state.js";
 
 export function mountDeleted() {

@@ -1,8 +1,8 @@
 /** The edits that apply to a range or a whole take, and the history with its undo and redo. */
 
-import { find, setText } from "../page/dom.js";
+import { element, find, setText } from "../page/dom.js";
 import { edit, step } from "./actions.js";
-import { element, onClick, spoken } from "./elements.js";
+import { onClick, spoken } from "./elements.js";
 import { state, update, watch } from "./state.js";
 /** @import { Edit } from "./state.js" */
 

@@ -1,10 +1,10 @@
 /** The export dialog. An export has a socket of its own, so editing goes on meanwhile. */
 
-import { find } from "../page/dom.js";
+import { find, save } from "../page/dom.js";
 import { inTurn } from "./actions.js";
 import { asSeen } from "./asking.js";
 import { Channel } from "./channel.js";
-import { onClick, onSubmit, save } from "./elements.js";
+import { onClick, onSubmit } from "./elements.js";
 import { complain, state, update } from "./state.js";
 /** @import { Take } from "./state.js" */
 

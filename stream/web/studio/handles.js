@@ -1,9 +1,9 @@
 /** The handles on the figure: five that drag it by IK, and dots that choose a joint. */
 
 import { nameOf } from "../client/nodes.js";
-import { find } from "../page/dom.js";
+import { element, find } from "../page/dom.js";
 import { state as stage } from "../page/state.js";
-import { element, spoken } from "./elements.js";
+import { spoken } from "./elements.js";
 import { changePose, keyPose } from "./posing.js";
 import { state, update, watch } from "./state.js";
 

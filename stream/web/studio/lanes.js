@@ -1,7 +1,8 @@
 /** Draws the timeline's lanes: the ruler, keys, foot contacts, filled-in frames and a joint's angles. */
 
+import { clock, penOf } from "../page/dom.js";
 import { FLAGS } from "./clip.js";
-import { clock, color, penOf } from "./elements.js";
+import { color } from "./elements.js";
 /** @import { Take } from "./state.js" */
 
 /** The top of each lane. The page's labels are laid out to match. */

@@ -1,8 +1,8 @@
 /** The list of takes, and making, renaming and deleting one. */
 
-import { find, setText } from "../page/dom.js";
+import { clock, element, find, setText } from "../page/dom.js";
 import { create, remove, rename } from "./actions.js";
-import { clock, dated, element, onClick, onSubmit } from "./elements.js";
+import { dated, onClick, onSubmit } from "./elements.js";
 import { open } from "./showing.js";
 import { state, watch } from "./state.js";
 import { drawThumbnail } from "./thumbnail.js";

@@ -1,8 +1,7 @@
 /** Offers the ranges that loop best, while Loop is the chosen edit. */
 
-import { find } from "../page/dom.js";
+import { element, find } from "../page/dom.js";
 import { asSeen, channel } from "./asking.js";
-import { element } from "./elements.js";
 import { state, update, watch } from "./state.js";
 /** @import { Clip } from "./clip.js" */
 

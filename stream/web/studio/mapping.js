@@ -1,7 +1,6 @@
 /** The dialog that shows which H-Anim joint each of a file's joints drives, and lets the user change that. */
 
-import { find, setText } from "../page/dom.js";
-import { clock, element, save } from "./elements.js";
+import { clock, element, find, save, setText } from "../page/dom.js";
 import { drawThumbnail } from "./thumbnail.js";
 /** @import { Answer, Channel } from "./channel.js" */
 

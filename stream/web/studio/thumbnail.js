@@ -1,6 +1,7 @@
 /** A take's middle pose as a stick figure. */
 
-import { color, penOf } from "./elements.js";
+import { penOf } from "../page/dom.js";
+import { color } from "./elements.js";
 /** @import { Summary } from "./state.js" */
 
 const COLORS = ["text", "left", "right", "left", "right"];

@@ -1,8 +1,8 @@
 /** The timeline: scrubbing, zooming and dragging out a range. Its lanes are drawn again only when they change. */
 
-import { find, setText } from "../page/dom.js";
+import { clock, find, setText } from "../page/dom.js";
 import { seek } from "./actions.js";
-import { clock, onClick } from "./elements.js";
+import { onClick } from "./elements.js";
 import { drawLanes } from "./lanes.js";
 import { state, update, watch } from "./state.js";
 import { setRangeEnd } from "./transport.js";

@@ -1,8 +1,8 @@
 /** Playing, stepping and choosing a range. */
 
-import { find, isTaken, setText } from "../page/dom.js";
+import { clock, find, isTaken, setText } from "../page/dom.js";
 import { seek } from "./actions.js";
-import { clock, onClick } from "./elements.js";
+import { onClick } from "./elements.js";
 import { state, update, watch } from "./state.js";
 
 const LEAP_FRAMES = 10;

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from hanim_live.avatars import built_in_figure, uploaded_figure
+from hanim_live.figures import built_in_figure, uploaded_figure
 from humanoid import rotations
 from humanoid.face import EXPRESSIONS
 from humanoid.pose import Pose

@@ -5,7 +5,7 @@ import base64
 import pytest
 from playwright.sync_api import expect
 
-from hanim_live.avatars import uploaded_figure
+from hanim_live.figures import uploaded_figure
 from tests.commands import refusal
 
 MARKUP = "<img src=x onerror=window.ran=1>"

@@ -24,7 +24,7 @@ MAX_FILE_BYTES = 1 << 16
 
 _MSR = """l_shoulder r_shoulder shoulder_center spine l_hip r_hip pelvis l_elbow r_elbow l_wrist r_wrist
     l_hand r_hand l_knee r_knee l_ankle r_ankle l_foot r_foot head"""
-_COCO = """nose l_eye r_eye l_ear r_ear l_shoulder r_shoulder l_elbow r_elbow l_wrist r_wrist
+COCO = """nose l_eye r_eye l_ear r_ear l_shoulder r_shoulder l_elbow r_elbow l_wrist r_wrist
     l_hip r_hip l_knee r_knee l_ankle r_ankle"""
 _HUMAN_36M = """pelvis r_hip r_knee r_ankle l_hip l_knee l_ankle spine neck nose -
     l_shoulder l_elbow l_wrist r_shoulder r_elbow r_wrist"""
@@ -40,15 +40,15 @@ ORDERS: dict[str, tuple[Layout, tuple[str, ...]]] = {
     "msr_action3d": (KINECT_V1, tuple(_MSR.split())),
     "azure_kinect_26": (AZURE_KINECT, AZURE_KINECT_26_POINTS),
     "mediapipe": _named(MEDIAPIPE_POSE.points),
-    "coco": _named(_COCO.split()),
+    "coco": _named(COCO.split()),
     "human36m": _named(_HUMAN_36M.split()),
 }
 
 Column = Annotated[int, msgspec.Meta(ge=1)] | str  # A number counted from 1, or a heading.
 
 
-class TableLayout(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
-    """The keys of a layout file."""
+class Legend(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    """The keys of the file that `--layout` names."""
 
     joints: str | list[str] | None = None  # One of `ORDERS`, or names in order, with "" for one to pass over.
     names: dict[str, str] = {}  # From the table's names for joints to ones that are known.
@@ -83,17 +83,17 @@ def axes_matrix(axes: str) -> Floats:
     return np.array([DIRECTIONS.get(word, (0, 0, 0)) for word in words], float) if len(words) == 3 else np.zeros((3, 3))
 
 
-def read_layout(path: Path | None) -> TableLayout:
+def read_legend(path: Path | None) -> Legend:
     """`path` may also be the name of a joint order."""
     if path is None:
-        return TableLayout()
+        return Legend()
     if not path.is_file():
         if (name := str(path).lower().replace("-", "_")) in ORDERS:
-            return TableLayout(name)
+            return Legend(name)
         raise HanimLiveError(f"There is no layout file {path}. Name one, or one of {', '.join(ORDERS)}.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise HanimLiveError(f"{path} is too large for a layout. Name a TOML file of up to {MAX_FILE_BYTES} bytes.")
     try:
-        return msgspec.convert(parse_toml(path.read_bytes()), TableLayout)
+        return msgspec.convert(parse_toml(path.read_bytes()), Legend)
     except (ValueError, msgspec.ValidationError) as error:
         raise HanimLiveError(f"Cannot use the layout {path}: {error}. See docs/sources.md for its keys.") from error
