@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hanim_live import HanimLiveError
+from hanim_live.sources import kinds
 from hanim_live.sources.opening import open_live
 from tests.sensor_files import empty_room, v2_csv_text
 from tests.webcams import jpeg_of, streaming
@@ -89,3 +90,8 @@ def test_a_stream_that_is_down_is_refused_without_showing_its_password(webcam):
     with pytest.raises(HanimLiveError, match="No video comes from http://127") as caught:
         open_live(webcam.url.replace("//", "//me:secret@"))
     assert "secret" not in str(caught.value)
+
+
+def test_a_textured_gltf_is_a_motion_though_it_lists_images_as_coco_does(tmp_path):
+    (tmp_path / "walk.gltf").write_text('{"asset": {"version": "2.0"}, "images": [{"uri": "skin.png"}], "nodes": []}')
+    assert kinds.kind_of(tmp_path / "walk.gltf") is kinds.MOTION
