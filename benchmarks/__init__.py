@@ -1,1 +1,1 @@
-"""Reproduces the figures in docs/figures.md. It is not installed."""
+"""Reproduces the figures in docs/measurements.md. It is not installed."""
