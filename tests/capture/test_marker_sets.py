@@ -132,6 +132,7 @@ def c3d_bytes(groups, points, last_frame, data):
     ],
     ids=["stopped", "started again", "stated"],
 )
+@pytest.mark.slow
 def test_a_c3d_has_more_frames_than_its_header_can_count(tmp_path, last_frame, more):
     data = np.column_stack([np.arange(1, 66001), np.ones((66000, 2)), np.zeros(66000)])
     groups = {"POINT": {"USED": 1, "RATE": 30.0, "LABELS": ["LASI"]}, "ANALOG": {"USED": 0}} | more

@@ -169,7 +169,8 @@ def test_our_own_page_gives_commands_and_survives_a_bad_one(server):
     ids=["too large", "too many"],
 )
 def test_a_client_past_the_limits_is_cut_off(server, messages, code):
-    with viewer(server, origin=server.url.rstrip("/")) as client, pytest.raises(ConnectionClosed) as closed:
+    options = {"origin": server.url.rstrip("/"), "close_timeout": 1}  # A flooded server is slow to hang up.
+    with viewer(server, **options) as client, pytest.raises(ConnectionClosed) as closed:
         client.recv(PATIENCE_S)
         for message in messages:
             client.send(message)

@@ -168,6 +168,7 @@ def test_the_demo_moves_and_loads_nothing_from_elsewhere(start, page):
     assert hosts == {urlsplit(process.url).netloc}
 
 
+@pytest.mark.slow
 def test_left_is_left_until_mirrored_and_the_page_outlives_a_restart(start, page, waving):
     first = start("live", waving, "--loop")
     page.goto(first.url)

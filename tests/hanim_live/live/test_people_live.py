@@ -85,6 +85,7 @@ def sending(process, bodies):
         thread.join()
 
 
+@pytest.mark.slow
 def test_people_who_cross_in_a_shuffled_order_keep_their_sockets_and_their_files(start, tmp_path):
     process = listening(start, "--record", "two")
     with ExitStack() as stack:
@@ -158,6 +159,7 @@ def test_the_page_shows_each_person_mirrors_both_and_drops_one_who_has_left(star
         wait_for("!left2")
 
 
+@pytest.mark.slow
 def test_the_studio_shows_the_chosen_person_and_exports_both(start, two_take, page):
     page.goto(f"{start('studio').url}studio#take=two")
     for number, higher in (1, "left.y > right.y"), (2, "right.y > left.y"):

@@ -22,6 +22,7 @@ def watch_until(process, time_s):
             pass
 
 
+@pytest.mark.slow
 def test_vmc_from_one_hanim_live_is_shown_recorded_edited_exported_and_replayed(start, page, waving, tmp_path):
     receiver = start("live", "vmc://:0", "--record", "sent")
     port = int(re.search(r"vmc://127\.0\.0\.1:(\d+)", receiver.stderr.readline())[1])
