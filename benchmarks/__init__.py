@@ -1,1 +1,1 @@
-"""Reproduces the figures in docs/measurements.md. It is not installed."""
+"""Reproduces the numbers in docs/measurements.md. It is not installed."""

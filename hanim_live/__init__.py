@@ -68,7 +68,7 @@ def __dir__() -> list[str]:
 
 
 def _refuse_shadowed_rooms() -> None:
-    """The rooms are top-level packages with common names, so a user's own `capture.py` can stand in front of one."""
+    """Our packages are top-level and have common names, so a user's own `capture.py` can stand in front of one."""
     for room in _ROOMS:
         spec = importlib.util.find_spec(room)
         ours = Path(__file__).parents[1] / room / "__init__.py"

@@ -11,12 +11,12 @@ from retarget.version import SOLVER_VERSION
 from tests.stream.test_server import make_server
 
 ROOT = Path(__file__).parents[1]
-ROOMS = "capture", "formats", "hanim_live", "humanoid", "retarget", "stream"
+PACKAGES = "capture", "formats", "hanim_live", "humanoid", "retarget", "stream"
 
 
 def test_nothing_is_timed_by_the_clock_that_ticks_every_16_ms_on_windows():
     """That is `time.monotonic` before Python 3.13, and half a frame. `time.perf_counter` is fine everywhere."""
-    sources = [path for room in ROOMS for path in (ROOT / room).rglob("*.py")]
+    sources = [path for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
     assert sources
     assert [path for path in sources if b"time.monotonic" in path.read_bytes()] == []
 

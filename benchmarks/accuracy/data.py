@@ -41,7 +41,7 @@ class Data:
         elif not path.is_file():
             raise SystemExit(f"{path} is missing. Save {address} there, or leave out --data.")
         elif pooch.file_hash(str(path)) != sha256:
-            raise SystemExit(f"{path} is not the file that the figures were measured on. Save {address} there.")
+            raise SystemExit(f"{path} is not the file that the measurements were made on. Save {address} there.")
         return path
 
     def files(self, folder: str, suffix: str = "") -> list[Path]:

@@ -12,7 +12,7 @@ LABEL_WIDTH = 34
 
 
 def report(group: str, rows: list[Row], *, causal: bool) -> list[str]:
-    """Returns the figures that are over their targets."""
+    """Returns the measurements that are over their targets."""
     mode = "live" if causal else "whole_take"
     by_solver: dict[str, list[Errors]] = defaultdict(list)
     for row in rows:

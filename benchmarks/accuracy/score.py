@@ -1,4 +1,4 @@
-"""Compares a solved motion with the truth. Every figure is an error, and docs/measurements.md defines them.
+"""Compares a solved motion with the truth. Every score is an error, and docs/measurements.md defines them.
 
 One rotation, one scale and one shift are fitted for the whole take, so lag, drift and swapped sides all count.
 """

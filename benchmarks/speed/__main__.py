@@ -1,4 +1,4 @@
-"""Prints each speed figure beside its target, and exits 1 if one is missed. Run it on an idle machine.
+"""Prints each speed beside its target, and exits 1 if one is missed. Run it on an idle machine.
 
 python -m benchmarks.speed [SECTION...] [--video VIDEO] [--momentum PYTHON] [--data DIR]
 """

@@ -1,4 +1,4 @@
-"""One figure beside its target."""
+"""One measurement beside its target."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Result(NamedTuple):
     what: str
     value: float
-    at_most: float | None  # None for a figure that has no target.
+    at_most: float | None  # None for a measurement that has no target.
     detail: str = ""
 
     @property
@@ -18,4 +18,4 @@ class Result(NamedTuple):
         return f"{self.what:52}{self.value:7.3g}  {target:16}{self.detail}".rstrip()
 
 
-HEADING = f"{'':52}{'figure':>7}  target"
+HEADING = f"{'':52}{'value':>7}  target"

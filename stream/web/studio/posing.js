@@ -17,7 +17,7 @@ export function changePose(field, name, amounts) {
   preview({ ...change, [field]: { ...change[field], [name]: amounts } });
 }
 
-export function dropChange() {
+function dropChange() {
   update({ change: null, preview: null });
 }
 
