@@ -407,12 +407,13 @@ def test_a_studio_request_past_a_limit_is_refused(asked, words, tmp_path):
 @pytest.mark.parametrize(
     ("asked", "words"),
     [
-        ("[" * 200_000, "JSON"),
+        ("[" * 200_000, "no request"),
+        ('{"type": "describe_figure", "skeleton": {"a": ' + "[" * 200_000, "no request"),
         ({"type": "describe_figure", "skeleton": seeds.description() | {"names": ["a"] * 1001}}, "1 to 1000"),
         ({"type": "describe_figure", "skeleton": seeds.description() | {"displacers": ["a"] * 1001}}, "up to 1000"),
         ({"type": "start_recording", "countdown_s": 61}, "60"),
     ],
-    ids=["nesting", "joints", "displacers", "countdown"],
+    ids=["nesting", "nesting in a field", "joints", "displacers", "countdown"],
 )
 def test_a_page_request_past_a_limit_is_refused(asked, words):
     with capped(MAX_CPU_S, MAX_MB), pytest.raises(ProtocolError, match=words):
