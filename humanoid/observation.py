@@ -46,6 +46,21 @@ class SensorPose(NamedTuple):
     position_m: Floats  # (…, 3)
 
 
+class Shot(NamedTuple):
+    """What the camera has done, as its pictures' background shows. A zoom changes the `Camera` instead."""
+
+    number: int = 0  # Goes up by one at each cut.
+    # x, y, z, w: from the camera's space now to its space in the shot's first frame. Constant while it is still.
+    turn: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
+    # Both hold for about a second after they were last true, so that they do not flicker.
+    is_moving: bool = False  # It is hand-held, panning, zooming or travelling.
+    travels: bool = False  # No turn explains how the background moves, or that could not be followed.
+
+
+STILL = Shot()
+Direction = tuple[float, float, float]  # Of unit length.
+
+
 @dataclass(slots=True, eq=False)
 class Observation:
     """One row of `points` for each of the layout's points: x, y, z, confidence, u, v.
@@ -65,6 +80,8 @@ class Observation:
     person: int = 0
     hands: tuple[Floats | None, Floats | None] = (None, None)  # The left and the right, each (HAND_POINTS, COLUMNS).
     face: Face | None = None
+    shot: Shot = STILL
+    up: Direction | None = None  # In the sensor's space, if the user or the sensor states it.
 
     @classmethod
     def of(
@@ -85,6 +102,12 @@ class Observation:
         if pixels is not None:
             points[:, PIXEL] = pixels
         return cls(time_s, layout, points, camera, person)
+
+    def of_nobody(self, time_s: float, person: int) -> "Observation":
+        """One from the same sensor, held in the same way, in which nobody was seen."""
+        empty = Observation.of(time_s, self.layout, camera=self.camera, person=person)
+        empty.shot, empty.up = self.shot, self.up
+        return empty
 
     @property
     def positions_m(self) -> Floats:

@@ -15,7 +15,7 @@ import numpy as np
 
 from humanoid.arrays import Floats
 from humanoid.behaviours import Behaviour
-from humanoid.contacts import SOLES
+from humanoid.contacts import CONTACTS, OTHER_THAN_SOLES, SOLES, as_bits
 from humanoid.displacers import Displacers
 from humanoid.edits.kinds import Part
 from humanoid.face import EXPRESSIONS
@@ -150,7 +150,7 @@ def hello_message(
     joints = {"names": skeleton.names, "parents": skeleton.parents, "centers_m": skeleton.centers_m.round(6).tolist()}
     face = {"expressions": EXPRESSIONS, "displacers": displacers.mixes, "unmatched": displacers.unmatched}
     fields = {"protocol": VERSION, "skeleton": joints, "unmatched": unmatched, "face": face, "figure": figure}
-    return text_message("hello", fields)
+    return text_message("hello", {**fields, "contacts": list(CONTACTS)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,11 +166,13 @@ class PoseMessage:
     def binary(self) -> bytes:
         pose = self.pose
         face = b"" if pose.expressions is None else pose.expressions.astype("<f4").tobytes()
-        flags = sum(
-            bool(flag) << bit for bit, flag in enumerate((pose.measured, *pose.contacts[SOLES], self.mirrored, face))
-        )
+        # Four bytes, so that a client can still view the whole message as float32.
+        resting = int(as_bits(pose.contacts)).to_bytes(4, "little") if any(pose.contacts[OTHER_THAN_SOLES]) else b""
+        bits = pose.measured, *pose.contacts[SOLES], self.mirrored, face, resting
+        flags = sum(bool(flag) << bit for bit, flag in enumerate(bits))
         header = _POSE_HEADER.pack(_POSE_KIND, flags, len(pose.rotations), self.frame % 2**32, pose.time_s)
-        return header + pose.translation_m.astype("<f4").tobytes() + pose.rotations.astype("<f4").tobytes() + face
+        body = pose.translation_m.astype("<f4").tobytes() + pose.rotations.astype("<f4").tobytes()
+        return header + body + face + resting
 
     @cached_property
     def json(self) -> str:
@@ -178,7 +180,8 @@ class PoseMessage:
             "frame": self.frame % 2**32,
             "time_s": self.pose.time_s,
             "measured": bool(self.pose.measured),
-            "contacts": [bool(contact) for contact in self.pose.contacts],
+            "contacts": [bool(contact) for contact in self.pose.contacts[SOLES]],
+            "all_contacts": [bool(contact) for contact in self.pose.contacts],
             "mirrored": self.mirrored,
             "translation_m": self.pose.translation_m.round(6).tolist(),
             "rotations": self.pose.rotations.round(6).tolist(),

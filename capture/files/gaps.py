@@ -7,7 +7,6 @@ from itertools import chain, islice, pairwise
 
 from capture.frame import Frame
 from capture.notes import Say
-from humanoid.observation import Observation
 
 SHORTEST_GAP_S, SHORTEST_GAP_STEPS = 0.2, 3.5  # Over less than either, the frames on both sides tell what happened.
 MAX_FRAMES = 600  # Of one gap. By then the figure is at rest, and one more frame at the gap's end is enough.
@@ -41,7 +40,7 @@ class Gaps:
 
 
 def nobody_at(time_s: float, like: Frame) -> Frame:
-    first, *others = (Observation.of(time_s, one.layout, camera=one.camera, person=one.person) for one in like.everyone)
+    first, *others = (one.of_nobody(time_s, one.person) for one in like.everyone)
     return Frame(first, like.picture, 0.0, like.running, like.notes, others=tuple(others))
 
 

@@ -13,7 +13,7 @@ import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -25,12 +25,13 @@ import numpy as np
 from formats.atomic import atomic_write
 from formats.file_names import legal_name
 from formats.soundness import LARGEST_NUMBER, check_numbers, check_turns, sound_skeleton
+from formats.take.camera_work import UNSTATED_UP, UNZOOMED_STILL, shot_numbers, shot_of, up_of
 from humanoid.arrays import Floats
-from humanoid.contacts import SOLES, widened
+from humanoid.contacts import NO_CONTACTS, OTHER_THAN_SOLES, SOLES
 from humanoid.errors import HanimLiveError
 from humanoid.face import EXPRESSIONS, Face
 from humanoid.layouts import LAYOUTS
-from humanoid.observation import COLUMNS, HAND_POINTS, Camera, Observation
+from humanoid.observation import COLUMNS, HAND_POINTS, STILL, Camera, Observation
 from humanoid.pose import Pose
 from humanoid.skeleton import Skeleton
 
@@ -54,6 +55,8 @@ CREATE TABLE samples (
 _BODY, _POSE, _CENTERS = "body", "pose", "centers"  # Kinds of track.
 # A frame's samples of these kinds come before its body or pose, so that a reader has them when that arrives.
 _HAND, _FACE, _EXPRESSIONS = "hand", "face", "expressions"
+# So do these, which are stored only when they change and hold until the next.
+_SHOT, _UP, _RESTING = "shot", "up", "resting"
 _SIDES = "left", "right"
 _STORED_NUMBER = np.dtype("<f4")
 _CENTER_TOLERANCE_M = 0.0005  # Learned proportions creep all the time; they are stored again once they move this far.
@@ -249,25 +252,31 @@ def read_observations(
     """What the sensor saw of a person, or of the first, in order. `on_progress` hears the share read so far."""
     with open_take(path) as database:
         hands: dict[str, Floats] = {}
-        face = None
-        for kind, header, time_s, numbers in _samples(database, (_HAND, _FACE, _BODY), person, on_progress):
-            if kind == _HAND:
+        face, shot, zoom, up = None, STILL, 1.0, None
+        kinds = _HAND, _FACE, _SHOT, _UP, _BODY
+        for kind, header, time_s, numbers in _samples(database, kinds, person, on_progress):
+            if kind == _SHOT:
+                shot, zoom = shot_of(numbers)
+            elif kind == _UP:
+                up = up_of(numbers)
+            elif kind == _HAND:
                 hands[header["side"]] = numbers.reshape(HAND_POINTS, COLUMNS)
             elif kind == _FACE:
                 face = Face(numbers[:4], numbers[4:].reshape(len(EXPRESSIONS)))
             else:
                 layout = LAYOUTS[header["layout"]]
-                camera = _camera(header["camera"]) if header["camera"] else None
+                camera = _camera(header["camera"], zoom) if header["camera"] else None
                 points, (left, right) = numbers.reshape(len(layout.points), COLUMNS), map(hands.get, _SIDES)
-                yield Observation(time_s, layout, points, camera, person or 0, (left, right), face)
+                yield Observation(time_s, layout, points, camera, person or 0, (left, right), face, shot, up)
                 hands, face = {}, None
 
 
 def read_poses(path: Path, gap_s: float = 0.0, *, person: int | None = None) -> Iterator[Pose]:
     """A person's poses, or the first's, as they were shown. `gap_s` thins them to that far apart, and the last."""
     with open_take(path) as database:
-        expressions = None
-        for kind, header, time_s, numbers in _samples(database, (_CENTERS, _EXPRESSIONS, _POSE), person, gap_s=gap_s):
+        expressions, resting = None, NO_CONTACTS[OTHER_THAN_SOLES]
+        kinds = _CENTERS, _EXPRESSIONS, _RESTING, _POSE
+        for kind, header, time_s, numbers in _samples(database, kinds, person, gap_s=gap_s):
             if kind == _CENTERS:
                 skeleton = sound_skeleton(header["names"], header["parents"], numbers)
                 continue
@@ -275,15 +284,19 @@ def read_poses(path: Path, gap_s: float = 0.0, *, person: int | None = None) -> 
             if kind == _EXPRESSIONS:
                 expressions = numbers.reshape(len(EXPRESSIONS))
                 continue
-            contacts, measured = tuple(widened(numbers[SOLES]).tolist()), bool(numbers[2])
+            if kind == _RESTING:  # A later release may know more of them.
+                resting = (*map(bool, numbers), *NO_CONTACTS)[: len(resting)]
+                continue
+            contacts, measured = (*map(bool, numbers[SOLES]), *resting), bool(numbers[2])
             turns = numbers[6:].reshape(len(skeleton.names), 4)
             check_turns(turns)
             yield Pose(time_s, skeleton, numbers[3:6], turns, contacts, measured, expressions)
             expressions = None
 
 
-def _camera(fields: object) -> Camera:
+def _camera(fields: object, zoom: float) -> Camera:
     camera = msgspec.convert(fields, Camera)
+    camera = replace(camera, focal_px=camera.focal_px * zoom)
     if not all(1 <= size_px < 1e9 for size_px in (camera.width_px, camera.height_px, camera.focal_px)):
         raise ValueError("its camera has no usable size")
     return camera
@@ -297,6 +310,8 @@ class _Tracks:
         self._database = sqlite3.connect(path, timeout=30, check_same_thread=False)
         self._track_ids: dict[tuple[str, int, str], int | None] = {}
         self._skeletons: dict[int, Skeleton] = {}  # The last one stored for each person.
+        self._unzoomed: dict[tuple[int, int, int], Camera] = {}  # The first for each person and size of picture.
+        self._lasting: dict[tuple[str, int], tuple[float, ...]] = {}  # What holds now, by kind and person.
 
     def begin(self) -> None:
         self._database.executescript(_SCHEMA)
@@ -326,8 +341,21 @@ class _Tracks:
                 self._add(_HAND, observation.person, {"side": side}, observation.time_s, hand)
         if face := observation.face:
             self._add(_FACE, observation.person, {}, observation.time_s, np.concatenate([face.turn, face.weights]))
-        header = {"layout": observation.layout.name, "camera": observation.camera and asdict(observation.camera)}
-        self._add(_BODY, observation.person, header, observation.time_s, observation.points)
+        person, time_s, camera, zoom = observation.person, observation.time_s, observation.camera, 1.0
+        if camera:  # A header for each focal length would make a track of every frame of a zoom.
+            first = self._unzoomed.setdefault((person, camera.width_px, camera.height_px), camera)
+            camera, zoom = first, camera.focal_px / first.focal_px
+        self._add_if_changed(_SHOT, person, time_s, shot_numbers(observation.shot, zoom), UNZOOMED_STILL)
+        self._add_if_changed(_UP, person, time_s, observation.up or UNSTATED_UP, UNSTATED_UP)
+        header = {"layout": observation.layout.name, "camera": camera and asdict(camera)}
+        self._add(_BODY, person, header, time_s, observation.points)
+
+    def _add_if_changed(
+        self, kind: str, person: int, time_s: float, numbers: tuple[float, ...], at_first: tuple[float, ...]
+    ) -> None:
+        if numbers != self._lasting.get((kind, person), at_first):
+            self._add(kind, person, {}, time_s, np.array(numbers, float))
+            self._lasting[kind, person] = numbers
 
     def _add_pose(self, pose: Pose, person: int) -> None:
         skeleton, stored = pose.skeleton, self._skeletons.get(person)
@@ -341,6 +369,8 @@ class _Tracks:
             self._skeletons[person] = skeleton
         if pose.expressions is not None:
             self._add(_EXPRESSIONS, person, {}, pose.time_s, pose.expressions)
+        resting, none = tuple(pose.contacts[OTHER_THAN_SOLES]), NO_CONTACTS[OTHER_THAN_SOLES]
+        self._add_if_changed(_RESTING, person, pose.time_s, resting, none)
         numbers = np.concatenate([[*pose.contacts[SOLES], pose.measured], pose.translation_m, pose.rotations.ravel()])
         self._add(_POSE, person, {}, pose.time_s, numbers)
 
@@ -373,7 +403,8 @@ def _samples(
     # Batches hold the lock only briefly, so a take can be read while it is being recorded.
     while rows := database.execute(query, (reached_id, last_id, _BATCH_ROWS)).fetchall():
         for reached_id, track, time_s, packed in rows:
-            if not gap_s or time_s >= due_s.get(track, time_s) or reached_id == last_id or tracks[track][0] == _CENTERS:
+            is_lasting = tracks[track][0] in (_CENTERS, _RESTING)
+            if not gap_s or time_s >= due_s.get(track, time_s) or reached_id == last_id or is_lasting:
                 due_s[track] = time_s + gap_s
                 if on_progress:
                     on_progress(reached_id / last_id)

@@ -88,10 +88,7 @@ class TakeFile(Recording):
             seen: dict[int, Observation] = {}
             for one in together:
                 seen.setdefault(one.person, one)
-            yield Frame.of(
-                seen.get(place) or Observation.of(time_s, one.layout, camera=one.camera, person=place)
-                for place in range(self.people)
-            )
+            yield Frame.of(seen.get(place) or one.of_nobody(time_s, place) for place in range(self.people))
 
     def _observation_as_asked(self, observation: Observation) -> Observation:
         if (camera := observation.camera) and (view_deg := self.options.field_of_view_deg):

@@ -63,10 +63,10 @@ def blended(first: Motion, second: Motion) -> Motion:
 
 def with_feet_held(blend: Motion, first: Motion, second: Motion) -> Motion:
     """`blend` starts as `first` does and ends as `second` does."""
-    if len(blend) < _FEWEST_FRAMES or not has_legs(blend) or not (first.contacts | second.contacts).any():
+    if len(blend) < _FEWEST_FRAMES or not has_legs(blend) or not (first.contacts | second.contacts)[:, SOLES].any():
         return blend
     left, right = (_crossings(first, second, side) for side in range(2))
-    is_standing = first.contacts.any(axis=1) & second.contacts.any(axis=1)
+    is_standing = first.contacts[:, SOLES].any(axis=1) & second.contacts[:, SOLES].any(axis=1)
     hopping_s = (~left.bears_weight * is_standing * step_s(blend)) @ ~right.bears_weight.T
     costs = left.costs[:, None] + right.costs + _HOPPING_COST * hopping_s
     chosen = list(zip((left, right), np.unravel_index(costs.argmin(), costs.shape), strict=True))
@@ -84,7 +84,7 @@ def with_feet_held(blend: Motion, first: Motion, second: Motion) -> Motion:
 def drawn_back(motion: Motion, travel_m: Floats) -> Motion:
     """A motion that ends `travel_m` short of where it did. Each foot loses its share while it is in the air."""
     result, evenly = copied(motion), np.linspace(0, 1, len(motion))
-    if not has_legs(motion) or not motion.contacts.any():
+    if not has_legs(motion) or not motion.contacts[:, SOLES].any():
         result.translations_m -= np.outer(evenly, travel_m)
         return result
     feet, shares = [placed(motion, index_of(motion, leg[-1])) for leg in LEGS], []

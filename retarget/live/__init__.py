@@ -3,6 +3,7 @@
 import numpy as np
 
 from humanoid.arrays import Floats
+from humanoid.contacts import NO_CONTACTS
 from humanoid.face import EXPRESSIONS, Face
 from humanoid.layouts import KINECT_V2
 from humanoid.observation import COLUMNS, HAND_POINTS, Observation
@@ -41,7 +42,8 @@ class Retargeter:
             self._skeleton, self._shape_version = self._tracker.skeleton(), version
             if self._figure is None and self._loa != SOLVED_LOA:
                 self._transfer = Transfer(at_level(self._skeleton, self._loa))
-        pose = Pose(float(observation.time_s), self._skeleton, translation_m, rotations, contacts, seen, expressions)
+        held = contacts + NO_CONTACTS[len(contacts) :]
+        pose = Pose(float(observation.time_s), self._skeleton, translation_m, rotations, held, seen, expressions)
         return pose if self._transfer is None else self._transfer.step(pose)
 
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from humanoid.contacts import widened
 from humanoid.face import EXPRESSIONS
 from humanoid.motion import Motion
 from humanoid.observation import Observation, SensorPose
@@ -47,4 +48,4 @@ def joined(pieces: list[Solution], skeleton: Skeleton) -> Solution:
     if faces[-1][1] is not None:  # Once a face has been seen, every later frame has expressions.
         expressions = np.concatenate([np.zeros((n, len(EXPRESSIONS))) if face is None else face for n, face in faces])
     turns = np.concatenate([piece.motion.rotations for piece in pieces], dtype=float)
-    return Solution(Motion(skeleton, others[0], others[1], turns, others[2], others[3], expressions), sensor)
+    return Solution(Motion(skeleton, others[0], others[1], turns, widened(others[2]), others[3], expressions), sensor)

@@ -11,10 +11,11 @@ import pytest
 
 from formats.take import TakeWriter, read_observations, read_poses, write_take
 from humanoid import rotations
+from humanoid.contacts import widened
 from humanoid.errors import HanimLiveError
 from humanoid.face import Face
 from humanoid.layouts import KINECT_V2, MEDIAPIPE_POSE
-from humanoid.observation import Camera, Observation
+from humanoid.observation import Camera, Observation, Shot
 from humanoid.pose import Pose
 from humanoid.skeleton import standard_skeleton
 
@@ -26,7 +27,7 @@ def frame(time_s, height_m=1.7, camera=None):
     layout = MEDIAPIPE_POSE if camera else KINECT_V2
     points = random.uniform(size=(len(layout.points), 6))
     turns = rotations.about((0.0, 1.0, 0.0), random.uniform(size=len(skeleton.names)))
-    pose = Pose(time_s, skeleton, random.uniform(size=3), turns, (True, False), camera is None)
+    pose = Pose(time_s, skeleton, random.uniform(size=3), turns, tuple(widened([True, False]).tolist()), camera is None)
     return Observation(time_s, layout, points, camera), pose
 
 
@@ -55,6 +56,20 @@ def test_a_take_returns_what_was_recorded_while_camera_and_proportions_change(tm
         np.testing.assert_allclose(its_observation.points, observation.points, atol=1e-6)
         assert (its_pose.time_s, its_pose.contacts, its_pose.measured) == (pose.time_s, pose.contacts, pose.measured)
         np.testing.assert_allclose(its_pose.joint_positions_m(), pose.joint_positions_m(), atol=1e-5)
+
+
+def test_a_take_keeps_cuts_turns_zoom_up_and_every_contact(tmp_path):
+    frames = [frame(n / 30, camera=Camera(640, 480, 400 + 100 * (n > 1) * n)) for n in range(6)]
+    for observation, _ in frames[2:4]:
+        observation.shot, observation.up = Shot(1, (0.5, 0.5, -0.5, 0.5), True, False), (-1.0, 0.0, 0.0)
+    for _, pose in frames[1:4]:
+        pose.contacts = (False,) * 4 + (True,) * 7
+    write_take(frames, path := tmp_path / "a.take")
+    assert [(seen.shot, seen.up, seen.camera) for seen in read_observations(path)] == [
+        (seen.shot, seen.up, seen.camera) for seen, _ in frames
+    ]
+    assert [pose.contacts for pose in read_poses(path)] == [pose.contacts for _, pose in frames]
+    assert [pose.contacts[-1] for pose in read_poses(path, gap_s=0.06)] == [False, True, False, False]
 
 
 def test_no_take_overwrites_another(take):

@@ -32,7 +32,7 @@ def edited(motion, *edits):
 
 def planted_speed_m_s(motion):
     speeds = np.linalg.norm(np.diff(places_m(motion, *BALLS), axis=0), axis=-1) * 30
-    return speeds[motion.contacts[1:] & motion.contacts[:-1]].max()
+    return speeds[motion.contacts[1:, :2] & motion.contacts[:-1, :2]].max()
 
 
 def kink_m(motion):

@@ -173,4 +173,4 @@ def test_no_foot_is_called_planted_while_nobody_is_seen(causal):
     seen = kinect(standing(2))
     seen[30:40] = [Observation.of(each.time_s, each.layout) for each in seen[30:40]]
     contacts = solve(seen, causal=causal).contacts
-    assert contacts[25].all() and not contacts[30:40].any()
+    assert contacts[25, :2].all() and not contacts[30:40].any()

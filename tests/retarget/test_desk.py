@@ -86,7 +86,7 @@ def test_stepping_back_into_full_view_has_no_snap_and_ends_on_the_floor(solve):
     ]  # Until all is in view.
     kinks_m = np.linalg.norm(np.diff(positions_m, 2, axis=0), axis=-1).max(axis=0)
     assert (kinks_m < (0.04, 0.04, 0.07, 0.1)).all()  # The ankle joins a step in mid-swing.
-    assert motion.contacts[-1].all()
+    assert motion.contacts[-1, :2].all()
     assert abs(motion.translations_m[-1, 1]) < 0.07
     assert motion.translations_m[-1, 2] < -0.5
 

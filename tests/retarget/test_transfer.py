@@ -50,7 +50,7 @@ def test_planted_feet_stay_put_in_a_file_of_a_figure_of_any_height(tmp_path, rea
     written = read_bvh(tmp_path / "walk.bvh")
     balls_cm = np.stack([written.positions[ball] for ball in BALLS], axis=1)
     speeds_cm_s = np.linalg.norm(np.diff(balls_cm, axis=0), axis=-1) * perform.RATE_HZ
-    assert speeds_cm_s[truth.contacts[1:] & truth.contacts[:-1]].mean() < 2
+    assert speeds_cm_s[truth.contacts[1:, :2] & truth.contacts[:-1, :2]].mean() < 2
     assert np.ptp(balls_cm[..., 2]) == pytest.approx(200 * height_m / 1.75, rel=0.05)
     assert balls_cm[..., 1].min() > 2 * height_m / 1.75 - 1.2
 
@@ -59,7 +59,7 @@ def test_planted_feet_stay_put_in_a_file_of_a_figure_of_any_height(tmp_path, rea
 def test_a_still_ball_is_exactly_still_on_other_proportions(height_m):
     truth = perform.walk_squat_jump()
     steps_m = np.linalg.norm(np.diff(places_m(Transfer(stocky(height_m)).apply(truth), *BALLS), axis=0), axis=-1)
-    assert steps_m[truth.contacts[1:] & truth.contacts[:-1]].max() < 1e-4
+    assert steps_m[truth.contacts[1:, :2] & truth.contacts[:-1, :2]].max() < 1e-4
 
 
 def test_the_same_figure_gets_the_same_motion():

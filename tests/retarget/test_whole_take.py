@@ -63,6 +63,6 @@ def test_smoothing_solves_its_least_squares_problem(count, seed):
 def test_a_foot_that_lands_just_before_the_end_stays_put(landing_s, left_s):
     truth = perform.walk_squat_jump()
     motion = solve(camera(truth)[: round((landing_s + left_s) * perform.RATE_HZ)])
-    assert motion.contacts[-1].all()
+    assert motion.contacts[-1, :2].all()
     balls_m = places_m(motion, "l_metatarsophalangeal_2", "r_metatarsophalangeal_2")
     assert np.linalg.norm(balls_m[-1] - balls_m[-2], axis=-1).max() * perform.RATE_HZ < 0.15

@@ -29,7 +29,8 @@ from stream.protocol import (
 def message():
     turns = rotations.identity(18)
     turns[17] = (0.5, -0.5, 0.5, 0.5)
-    return PoseMessage(7, Pose(1.25, standard_skeleton(1), np.array([1.0, 2.0, 3.0]), turns, (False, True)), True)
+    contacts = False, True, *[False] * 9
+    return PoseMessage(7, Pose(1.25, standard_skeleton(1), np.array([1.0, 2.0, 3.0]), turns, contacts), True)
 
 
 def test_binary_pose_has_the_documented_layout(message):
@@ -45,10 +46,18 @@ def test_json_pose_has_the_documented_fields(message):
         "time_s": 1.25,
         "measured": True,
         "contacts": [False, True],
+        "all_contacts": [False, True] + [False] * 9,
         "mirrored": True,
         "translation_m": [1, 2, 3],
         "rotations": [[0, 0, 0, 1]] * 17 + [[0.5, -0.5, 0.5, 0.5]],
     }
+
+
+def test_other_contacts_come_last_and_leave_the_rest_as_it_was(message):
+    before = message.binary
+    message.pose.contacts = False, True, True, *[False] * 7, True
+    after = PoseMessage(7, message.pose, True).binary
+    assert after == before[:1] + bytes([0b101101]) + before[2:] + struct.pack("<I", 0b10000000110)
 
 
 def test_expressions_follow_the_rotations_when_there_is_a_face(message):

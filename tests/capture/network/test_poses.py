@@ -119,7 +119,7 @@ def test_the_root_carries_the_hips():
 def test_a_face_tracker_leaves_the_figure_standing_with_its_arms_down():
     (pose,) = poses_of(Vmc(), [bone("Head", about("y", 20)), shapes(Blink=1)])
     assert direction(pose, "l_shoulder", "l_radiocarpal") == pytest.approx([0, -1, 0])
-    assert pose.translation_m == pytest.approx([0, 0, 0]) and pose.contacts == (True, True)
+    assert pose.translation_m == pytest.approx([0, 0, 0]) and pose.contacts[:2] == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_mocopi_is_right_handed_with_its_left_at_plus_x():
     assert direction(pose, "r_shoulder", "r_radiocarpal") == pytest.approx([-1, 0, 0], abs=1e-6)
     assert direction(pose, "r_hip", "r_knee") == pytest.approx([0, 0, 1], abs=1e-6)
     assert places(pose)["l_talocrural"] == pytest.approx([1.09, 0.075 * 0.8 / 0.84, 1.97], abs=1e-3)
-    assert pose.contacts == (True, False)
+    assert pose.contacts[:2] == (True, False)
 
 
 def test_a_jump_leaves_the_floor_but_a_raised_floor_is_learned():

@@ -101,4 +101,4 @@ def test_the_floor_is_found_and_a_still_foot_on_it_is_planted(read):
     heights_cm = [300] * 8 + [310, 330, 340, 345]
     motion = read(header + "0.1\n" + "\n".join(" ".join(["0", str(y), *standing[2:]]) for y in heights_cm)).motion
     assert motion.translations_m[:, 1] == pytest.approx((np.array(heights_cm) - 300) / 100, abs=1e-6)
-    assert motion.contacts[:7].all() and not motion.contacts[8:].any()
+    assert motion.contacts[:7, :2].all() and not motion.contacts[8:].any()
