@@ -1,7 +1,8 @@
 """What a live source hands over."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self
 
 from humanoid.arrays import Picture
@@ -24,6 +25,14 @@ class Frame:
         """A recorded one, with no picture."""
         first, *others = everyone
         return cls(first, None, 0.0, others=tuple(others))
+
+    def with_each(self, change: Callable[[Observation], Observation]) -> Self:
+        return replace(self, observation=change(self.observation), others=tuple(map(change, self.others)))
+
+    def after_shots(self, count: int) -> Self:
+        """For a source that goes on from another, which had so many shots."""
+        shot = self.observation.shot
+        return self.with_each(partial(replace, shot=shot._replace(number=shot.number + count))) if count else self
 
     @property
     def everyone(self) -> tuple[Observation, ...]:

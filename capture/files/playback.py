@@ -11,7 +11,7 @@ from capture.files.reading import Cue
 from capture.frame import Frame
 from capture.pace import RateMeter
 from humanoid.motion import Motion
-from humanoid.observation import Observation
+from humanoid.observation import STILL, Observation
 from humanoid.pose import Pose
 
 LOOP_GAP_S = 1 / 30
@@ -24,15 +24,19 @@ def play(
     first_lap: Iterator[Cue], reopen: Callable[[], Iterator[Cue]] | None, closed: threading.Event
 ) -> Generator[Frame | None]:
     cues, time_s, meter = first_lap, -LOOP_GAP_S, RateMeter()
+    shots_before, shot = 0, STILL
     while True:
         start_s = time_s + LOOP_GAP_S
         for elapsed_s, frame in _when_due(cues, closed):
+            shot, frame = frame.observation.shot, frame.after_shots(shots_before)
             time_s = max(start_s + elapsed_s, time_s + MIN_STEP_S)
             running = frame.running or meter.count(_parts_in(frame.observation), time_s)
             yield replace(frame, observation=replace(frame.observation, time_s=time_s), running=running)
         if reopen is None or closed.wait(LOOP_GAP_S):
             return
         cues = reopen()
+        if shot != STILL:  # The camera leaps back to where it began.
+            shots_before += shot.number + 1
 
 
 def _parts_in(recorded: Observation) -> dict[str, int]:

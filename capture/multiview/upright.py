@@ -12,7 +12,7 @@ from humanoid.observation import PIXEL, Camera, Observation
 
 def tracking_for(camera: CalibratedCamera, tracking: Tracking) -> Tracking:
     """Only the body is put together from several views."""
-    return replace(tracking, hands=False, face=False, quarter_turns=camera.quarter_turns)
+    return replace(tracking, hands=False, face=False, is_calibrated=True, quarter_turns=camera.quarter_turns)
 
 
 def stood_upright(picture: Picture, quarter_turns: int) -> Picture:

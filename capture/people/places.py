@@ -69,6 +69,12 @@ class Places:
                 self.owners[place], person.place = person, place
         return [present.get(owner) if owner else None for owner in self.owners]
 
+    def lose_sight(self, time_s: float) -> None:
+        """At a cut. Everybody could now be anywhere, and is known only by their looks."""
+        for person in self.known:
+            gone_s = max(person.seen_s - (time_s - 2 * HELD_S), 0.0)
+            person.came_s, person.seen_s = person.came_s - gone_s, person.seen_s - gone_s
+
     def trusts_ids(self, time_s: float) -> bool:
         return time_s >= self._ids_doubted_until_s
 

@@ -19,7 +19,7 @@ from capture.trackers.body_view import is_inside
 from capture.trackers.inference import UP, Crop
 from capture.trackers.pose_networks import PoseNetworks, is_same_body
 from capture.trackers.pose_tracker import MODEL, PoseTracker
-from humanoid.arrays import Picture
+from humanoid.arrays import Floats, Picture
 from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import HELD_S, Camera, Observation
 
@@ -85,6 +85,17 @@ class BodyFinder:
         for place, body in enumerate(bodies):
             body.person = place
         return bodies
+
+    @property
+    def bodies_px(self) -> list[Floats]:
+        """The landmarks of everybody in the last picture, with a place or without."""
+        return [body.observation.pixels for body in self._found]
+
+    def start_afresh(self) -> None:
+        """After a cut. The last picture may be tracked again."""
+        self._landmarker.forget()
+        self._places.lose_sight(self._time_s)
+        self._crops, self._searches, self._searched_s = {}, 0, -math.inf
 
     @property
     def left_somebody_out(self) -> bool:

@@ -1,10 +1,11 @@
 """Finds each person's body, hands and face in pictures, side by side on several threads."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from capture.frame import Frame
 from capture.pace import Pace, RateMeter
+from capture.shots.watcher import ShotWatcher
 from capture.trackers import hand_tracker
 from capture.trackers.body_finder import BodyFinder
 from capture.trackers.body_view import BodyView
@@ -36,6 +37,7 @@ class PersonTracker:
         self._face_model = face_model(tracking.models) if tracking.face else None
         self._notes: tuple[str, ...] = (DOWNLOADING,) if tracking.face else ()
         self._threads = ThreadPoolExecutor(3, "tracker")
+        self._watcher = None if tracking.is_calibrated else ShotWatcher()  # A calibrated camera stands still.
         self._pace, self._meter = Pace(), RateMeter()
 
     def track(self, picture: Picture, time_s: float, idle_s: float | None = None) -> Frame:
@@ -51,6 +53,16 @@ class PersonTracker:
 
         followed = [self._threads.submit(self._parts[place][name].follow, picture) for place, name in chosen]
         everyone = self._bodies.track(picture, time_s, camera)
+        if self._is_cut(picture, time_s, camera):
+            wait(followed)
+            followed = [self._threads.submit(lambda: None) for _ in chosen]
+            everyone = self._start_afresh(picture, time_s, camera)
+        if self._watcher:
+            camera = self._watcher.zoomed(camera)
+            if self._watcher.is_in_doubt:  # Better a gap than a leap to the next shot's body.
+                everyone = [seen.of_nobody(time_s, seen.person) for seen in everyone]
+            for seen in everyone:
+                seen.camera, seen.shot = camera, self._watcher.shot
         if idle_s is None:
             self._bodies.look_for_others(picture, camera)
         bodies = [BodyView(seen, camera) if seen.has_person else None for seen in everyone]
@@ -78,6 +90,19 @@ class PersonTracker:
     def close(self) -> None:
         self._threads.shutdown()
         self._bodies.close()
+
+    def _is_cut(self, picture: Picture, time_s: float, lens: Camera) -> bool:
+        face = self._parts[0][FACE].last if FACE in self._parts[0] else None
+        faces_px = [face.pixels[:, :2]] if face else []
+        return bool(self._watcher and self._watcher.see(picture, time_s, lens, self._bodies.bodies_px, faces_px))
+
+    def _start_afresh(self, picture: Picture, time_s: float, lens: Camera) -> list[Observation]:
+        for part in (part for parts in self._parts for part in parts.values()):
+            part.last = None
+        self._bodies.start_afresh()
+        everyone = self._bodies.track(picture, time_s, lens)
+        self._is_cut(picture, time_s, lens)
+        return everyone
 
     def _take_face_model(self, model: Future[bytes]) -> None:
         try:

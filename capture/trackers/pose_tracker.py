@@ -65,5 +65,9 @@ class PoseTracker:
         pixels = in_picture[:, :2] * (width_px, height_px)
         return Observation.of(time_s, MEDIAPIPE_POSE, positions_m, in_picture[:, 2], pixels, camera)
 
+    def forget(self) -> None:
+        """Search the next picture whole. The landmarker has no call for that, but it loses its person in a blank."""
+        self.track(np.zeros((16, 16, 3), np.uint8), 0.0)
+
     def close(self) -> None:
         self._landmarker.close()

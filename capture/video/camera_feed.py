@@ -20,7 +20,7 @@ STUCK_AFTER_S = 10.0  # Longer than a camera takes to wake.
 MAX_CAMERA_NUMBER = 99  # OpenCV reads the hundreds as a choice of driver.
 
 
-class Shot(NamedTuple):
+class Snapshot(NamedTuple):
     picture: Picture
     captured_at_s: float  # On the clock of `time.perf_counter`.
 
@@ -36,7 +36,7 @@ class CameraFeed:
         if isinstance(source, int) and not 0 <= source <= MAX_CAMERA_NUMBER:
             raise HanimLiveError(_advice(source))
         self._source, self._patience_s = source, STUCK_AFTER_S
-        self._newest: Shot | None = None
+        self._newest: Snapshot | None = None
         self._has_failed = False
         self._arrival = threading.Condition()
         self._start_reader(self._open())  # macOS asks for leave to use a camera only on the main thread.
@@ -46,18 +46,18 @@ class CameraFeed:
             self.close()
             raise HanimLiveError(_advice(source))
 
-    def take(self, timeout_s: float) -> Shot | None:
+    def take(self, timeout_s: float) -> Snapshot | None:
         """A picture that has not been taken before, or None if none comes in time."""
         with self._arrival:
             self._arrival.wait_for(lambda: self._newest, timeout_s)
-            shot, self._newest = self._newest, None
-            if shot:
+            snapshot, self._newest = self._newest, None
+            if snapshot:
                 self._patience_s = STUCK_AFTER_S
             elif time.perf_counter() - self._alive_at_s > self._patience_s and not self._dismissed.is_set():
                 self._patience_s *= 2  # So that a camera which stays stuck leaves few threads behind.
                 self._dismissed.set()
                 self._start_reader(None)
-        return shot
+        return snapshot
 
     def close(self) -> None:
         with self._arrival:
@@ -95,7 +95,7 @@ class CameraFeed:
                 is_whole, picture = device.retrieve()
                 with self._arrival:
                     if is_whole and not dismissed.is_set():
-                        self._newest, self._alive_at_s = Shot(cast(Picture, picture), captured_at_s), captured_at_s
+                        self._newest, self._alive_at_s = Snapshot(cast(Picture, picture), captured_at_s), captured_at_s
                         self._arrival.notify()
 
 

@@ -28,20 +28,24 @@ class TrackedCamera:
 
     def frames(self) -> Generator[Frame | None]:
         began_at_s, seen_at_s, time_s = None, time.perf_counter(), -math.inf
+        shots_before, shots, last_feed = 0, 0, self._feed
         while not self._closed.is_set():
             asked_at_s, feed = time.perf_counter(), self._feed
-            if shot := feed.take(POLL_S):
-                idle_s, seen_at_s = time.perf_counter() - asked_at_s, shot.captured_at_s
+            if snapshot := feed.take(POLL_S):
+                idle_s, seen_at_s = time.perf_counter() - asked_at_s, snapshot.captured_at_s
                 began_at_s = seen_at_s if began_at_s is None else began_at_s
                 time_s = max(seen_at_s - began_at_s, time_s + MIN_STEP_S)
                 with self._in_use:
                     if feed is not self._feed:
                         continue
                     frame = self._tracker.track(
-                        stood_upright(shot.picture, self._tracking.quarter_turns), time_s, idle_s
+                        stood_upright(snapshot.picture, self._tracking.quarter_turns), time_s, idle_s
                     )
                     camera_number = self._source if isinstance(self._source, int) else None
-                yield replace(frame, captured_at_s=seen_at_s, camera_number=camera_number)
+                if feed is not last_feed:  # Another camera is another shot.
+                    shots_before, last_feed = shots_before + shots, feed
+                shots = frame.observation.shot.number + 1
+                yield replace(frame.after_shots(shots_before), captured_at_s=seen_at_s, camera_number=camera_number)
             elif time.perf_counter() - seen_at_s > LOST_AFTER_S:
                 yield None
 

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import groupby, starmap
 from operator import attrgetter
@@ -11,6 +10,7 @@ from pathlib import Path
 from capture.files.gaps import with_gaps_shown
 from capture.files.reading import Cue, OnProgress, cues_of
 from capture.frame import Frame
+from capture.shots.refocusing import with_field_of_view
 from formats import take
 from formats.atomic import atomic_write
 from formats.take import edits as take_edits
@@ -23,7 +23,7 @@ from hanim_live.takes.solved import solved_motions
 from humanoid.errors import HanimLiveError
 from humanoid.leaving_out import motion_without, observation_without
 from humanoid.motion import Motion
-from humanoid.observation import Camera, Observation
+from humanoid.observation import Observation
 
 
 class TakeFile(Recording):
@@ -79,9 +79,11 @@ class TakeFile(Recording):
         """Tracks may start late, end early or have holes."""
 
         def track(place: int, person: int) -> Iterator[Observation]:
-            for observation in take.read_observations(self.path, None if place else on_progress, person=person):
+            recorded = take.read_observations(self.path, None if place else on_progress, person=person)
+            view_deg = self.options.field_of_view_deg
+            for observation in with_field_of_view(recorded, view_deg) if view_deg else recorded:
                 observation.person = place
-                yield self._observation_as_asked(observation)
+                yield observation_without(observation, hands=not self.options.hands, face=not self.options.face)
 
         tracks = starmap(track, enumerate(take.people_in(self.path)[: self.people]))
         for time_s, together in groupby(heapq.merge(*tracks, key=attrgetter("time_s")), attrgetter("time_s")):
@@ -89,12 +91,6 @@ class TakeFile(Recording):
             for one in together:
                 seen.setdefault(one.person, one)
             yield Frame.of(seen.get(place) or one.of_nobody(time_s, place) for place in range(self.people))
-
-    def _observation_as_asked(self, observation: Observation) -> Observation:
-        if (camera := observation.camera) and (view_deg := self.options.field_of_view_deg):
-            camera = Camera.from_field_of_view(camera.width_px, camera.height_px, view_deg)
-            observation = replace(observation, camera=camera)
-        return observation_without(observation, hands=not self.options.hands, face=not self.options.face)
 
     def _motion_as_asked(self, motion: Motion) -> Motion:
         return motion_without(motion, hands=not self.options.hands, face=not self.options.face)

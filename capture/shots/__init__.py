@@ -1,0 +1,1 @@
+"""What a camera did, told from its pictures: turns, zooms, travel and cuts."""
