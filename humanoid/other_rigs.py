@@ -9,6 +9,7 @@ from humanoid import rotations
 from humanoid.joints import ARMS, SIDES
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
+from humanoid.arrays import Floats
 
 _TRUNK = {
     "humanoid_root": "Hips",
@@ -40,7 +41,12 @@ MIXAMO_NAMES = _TRUNK | {
 
 def in_t_pose(motion: Motion) -> Motion:
     """Zero rotations then hold the arms straight out to the sides, palms down. No joint moves differently."""
-    skeleton, names = motion.skeleton, motion.skeleton.names
+    return resting_in(motion, t_pose_turns(motion.skeleton))
+
+
+def t_pose_turns(skeleton: Skeleton) -> Floats:
+    """The (joints, 4) rotations that raise the arms."""
+    names = skeleton.names
     raised = rotations.identity(len(names))
     for arm, sign in zip(ARMS, SIDES.values(), strict=True):
         for start, end in pairwise(arm):
@@ -50,7 +56,13 @@ def in_t_pose(motion: Motion) -> Motion:
                 raised[joint] = rotations.between(
                     bone, rotations.rotate(rotations.inverse(outer), np.array([sign, 0, 0]))
                 )
-    centers_m, rest = skeleton.place(np.zeros(3), raised)
+    return raised
+
+
+def resting_in(motion: Motion, pose: Floats) -> Motion:
+    """Zero rotations then give the pose of these (joints, 4) rotations, which must not turn the root."""
+    skeleton, names = motion.skeleton, motion.skeleton.names
+    centers_m, rest = skeleton.place(np.zeros(3), pose)
     turns = motion.rotations.copy()
     for joint, parent in enumerate(skeleton.parents[1:], 1):
         turns[:, joint] = rotations.multiply(

@@ -21,6 +21,11 @@ def linear(colors: Floats) -> Floats:
     return np.where(colors < 0.04045, colors / 12.92, ((colors + 0.055) / 1.055) ** 2.4)
 
 
+def shown(colors: Floats) -> Floats:
+    """The inverse of `linear`."""
+    return np.where(colors < 0.0031308, colors * 12.92, 1.055 * colors ** (1 / 2.4) - 0.055)
+
+
 def texture_places(shape: Node, uvs: Floats) -> Floats:
     """(n, 2) points after the shape's TextureTransform, and from the picture's top left corner."""
     change = _held(_held(shape, "appearance"), "textureTransform")

@@ -1,6 +1,7 @@
 """A joint mapping as a text file that a person can edit: one `file's name = H-Anim name` a line."""
 
 import difflib
+import io
 import json
 import os
 import re
@@ -40,8 +41,13 @@ def read_mapping(path: Path, marker_name: Callable[[str], str] | None = None) ->
     """
     if not path.is_file():
         raise HanimLiveError(f"There is no joint map {path}. Write one with --save-map, then edit it.")
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        text = file.read(MAX_CHARACTERS + 1)
+    with path.open("rb") as file:
+        return parse_mapping(file.read(4 * MAX_CHARACTERS + 4), str(path), marker_name)
+
+
+def parse_mapping(content: bytes, path: str, marker_name: Callable[[str], str] | None = None) -> dict[str, str]:
+    """`path` is for the messages."""
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise HanimLiveError(f"{path} is over 1 MB, too large for a joint map. Write one with --save-map.")
     if not text.strip():

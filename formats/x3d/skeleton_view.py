@@ -25,6 +25,7 @@ def show_skeleton(humanoid: Node) -> None:
         if not appearance.held("material"):
             appearance.add(Node("Material"), to="material")
         appearance.held("material")[0].fields["transparency"] = _SEE_THROUGH
+        appearance.fields.pop("alphaMode", None)
     marker, joints = _Marker(), humanoid.find("HAnimJoint")
     taken = {SEGMENTS[segment.name].name for segment in humanoid.held("segments") if segment.name in SEGMENTS}
     centers_m = np.array([joint.vector("center", ORIGIN) for joint in joints])

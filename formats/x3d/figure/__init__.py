@@ -3,8 +3,9 @@
 import base64
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,6 +23,10 @@ from formats.x3d.scene.writer import document
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.skeleton import Skeleton
+from formats.x3d.figure.rigging import has_rigging
+
+if TYPE_CHECKING:
+    from formats.gltf.character import Character  # glTF's writer reads figures.
 
 __all__ = ["MAX_BYTES", "SUFFIXES", "Figure", "is_figure", "parse_figure", "read_figure"]
 
@@ -41,6 +46,8 @@ class Figure:
     notes: tuple[str, ...]  # What else the user should hear, a sentence each.
     humanoid: Node
     is_animated: bool  # Whether the file had animations or scripts, which are not kept.
+    character: "Character | None" = None  # What it was made from, if that was a VRM, glTF or FBX file.
+    sources: dict[str, bytes] = field(default_factory=dict)  # A character's files by safe names, its own file first.
 
     def to_x3d(self) -> bytes:
         """An X3D 4 document of the figure alone."""
@@ -74,15 +81,15 @@ def parse_figure(data: bytes, name: str, load: Load) -> Figure:
         raise HanimLiveError(f"{name} has scales too extreme to compute with. Check its Transforms.") from None
 
 
-def read_limited(path: Path) -> bytes:
+def read_limited(path: Path, most_bytes: int = MAX_BYTES) -> bytes:
     """Enough of a file to tell whether it is over the limit."""
     if not path.is_file():
-        raise HanimLiveError(f"There is no figure file {path}. Name an .x3d or .wrl file.")
+        raise HanimLiveError(f"There is no figure file {path}. Name an .x3d, .wrl, .vrm, .glb or .fbx file.")
     with path.open("rb") as file:
-        return file.read(MAX_BYTES + 1)
+        return file.read(min(most_bytes, path.stat().st_size) + 1)
 
 
-def folder_loader(figure: Path) -> Load:
+def folder_loader(figure: Path, most_bytes: int = MAX_BYTES) -> Load:
     """Reads inside a figure's folder only, links included. Letter case is ignored, as it was where most were made."""
     folder = figure.absolute().parent.resolve()
 
@@ -94,7 +101,7 @@ def folder_loader(figure: Path) -> Load:
                 path = (path / part if (path / part).exists() else next(same, path / part)).resolve()
                 if not path.is_relative_to(folder):
                     return None
-            return read_limited(path) if path.is_file() else None
+            return read_limited(path, most_bytes) if path.is_file() else None
         except (OSError, RuntimeError):  # RuntimeError is a loop of links.
             return None
 
@@ -146,7 +153,7 @@ def _figure(scene: Scene, name: str, load: Load) -> Figure:
     if strays:
         names = ", ".join(dict.fromkeys(joint.name or joint.label for joint in strays.values()))
         notes.append(f"Shapes that a Transform had moved away from their joints were put back: {names}.")
-    if lacking := [kind for kind in _NOT_IN_X3DOM if humanoid.find(kind)]:
+    if lacking := [kind for kind in _NOT_IN_X3DOM if humanoid.find(kind) and not has_rigging(humanoid)]:
         notes.append(f"X3DOM has no {' or '.join(lacking)}, so the page and HTML exports show the figure without it.")
     notes += apply_face_map(humanoid, name, load)
     if scale != 1:

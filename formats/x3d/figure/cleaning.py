@@ -49,6 +49,8 @@ class Cleaner:
         if kind == "ImageTexture":
             url = self._texture_url(node)
             copy.fields["url"] = quoted([url or ""])
+            filters = (own for own in node.held("textureProperties")[:1] if own.kind == "TextureProperties")
+            copy.add(*filter(None, map(self.clean, filters)), to="textureProperties")
             return self._textures.setdefault(tuple(copy.fields.items()), copy) if url else None
         # An LOD's first level is its finest.
         for held_in, child in (

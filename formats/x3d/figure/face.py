@@ -35,23 +35,31 @@ def _kept_mix(displacer: Node) -> Mix | None:
     return None
 
 
+def keep_mix(displacer: Node, mix: Mix) -> None:
+    terms = quoted(f"{name}={gain:g}" for name, gain in mix.items())
+    displacer.links = [("metadata", Node("MetadataString", {"name": _METADATA_NAME, "value": terms}))]
+
+
+def face_map_name(figure_name: str) -> str:
+    return PurePath(figure_name.removesuffix(".gz")).stem + ".face.json"
+
+
 def apply_face_map(humanoid: Node, figure_name: str, load: Load) -> Iterator[str]:
     """Take in the map that lies beside the figure, if any. Yields what the user should hear."""
-    file_name = PurePath(figure_name.removesuffix(".gz")).stem + ".face.json"
+    file_name = face_map_name(figure_name)
     nodes = humanoid.find("HAnimDisplacer")
     if (content := load(file_name)) is not None:
-        face_map = _read(content, file_name)
+        face_map = read_face_map(content, file_name)
         chosen = mapped({node.name for node in nodes}, face_map)
         for node in (node for node in nodes if node.name in chosen):
-            terms = quoted(f"{name}={gain:g}" for name, gain in chosen[node.name].items())
-            node.links = [("metadata", Node("MetadataString", {"name": _METADATA_NAME, "value": terms}))]
+            keep_mix(node, chosen[node.name])
         if strays := [pattern for pattern in face_map if not any(fits(name, pattern) for name in chosen)]:
             yield f"{file_name} names displacers that the figure lacks: {listed(strays)}."
     if unmatched := displacers_of(humanoid).unmatched:
         yield f"These displacers match no expression: {listed(unmatched)}. Map them in {file_name}."
 
 
-def _read(content: bytes, file_name: str) -> dict[str, Mix]:
+def read_face_map(content: bytes, file_name: str) -> dict[str, Mix]:
     if len(content) > _MAX_MAP_BYTES:
         raise HanimLiveError(f"{file_name} is over {_MAX_MAP_BYTES >> 20} MB, too large for a face map. Move it away.")
     try:

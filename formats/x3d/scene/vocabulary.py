@@ -17,6 +17,7 @@ _PLACE = "translation rotation scale scaleOrientation center visible"
 _MESH = "ccw solid colorPerVertex normalPerVertex"
 _VERTICES = "coord color normal texCoord"
 _MAPPED = "baseTexture emissiveTexture normalTexture occlusionTexture"
+_FILTERS = "magnificationFilter minificationFilter boundaryModeS boundaryModeT"
 
 KINDS = {
     "HAnimHumanoid": _kind(
@@ -48,7 +49,8 @@ KINDS = {
         "material", "baseColor emissiveColor metallic roughness transparency", f"{_MAPPED} metallicRoughnessTexture"
     ),
     "UnlitMaterial": _kind("material", "emissiveColor transparency", "emissiveTexture"),
-    "ImageTexture": _kind("texture", "url repeatS repeatT"),
+    "ImageTexture": _kind("texture", "url repeatS repeatT", "textureProperties"),
+    "TextureProperties": _kind("textureProperties", f"{_FILTERS} generateMipMaps"),
     "PixelTexture": _kind("texture", "image repeatS repeatT"),
     "TextureTransform": _kind("textureTransform", "center rotation scale translation"),
     "IndexedFaceSet": _kind(
@@ -85,9 +87,10 @@ KINDS = {
 }
 
 STRING_LISTS = frozenset({"url", "info", "string", "family", "justify"})
-STRINGS = frozenset({"name", "description", "version", "reference", "alphaMode", "style"})
+STRINGS = frozenset({"name", "description", "version", "reference", "alphaMode", "style", *_FILTERS.split()})
 BOOLEANS = frozenset(
     {*_MESH.split(), "visible", "convex", "repeatS", "repeatT", "beginCap", "endCap", "side", "top", "bottom"}
+    | {"generateMipMaps"}
 )
 
 
