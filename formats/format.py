@@ -13,6 +13,7 @@ from humanoid.sampling import check_rate
 from humanoid.units import UNITS_M
 
 if TYPE_CHECKING:
+    from formats.gltf.character import Character
     from formats.x3d.scene.node import Node  # X3D is a format itself.
 
 MAX_TOLERANCE_DEG = 10.0
@@ -63,9 +64,18 @@ class Reader(NamedTuple):
     read: Callable[[Path, str | None], Clip]  # Takes the name of the animation that is wanted.
 
 
+class Subject(NamedTuple):
+    """What a motion is written with."""
+
+    humanoid: Callable[[], "Node"]  # Builds the figure, with its textures inside it.
+    take_name: str
+    character: "Character | None" = None  # What the figure was made from, if that was a VRM, glTF or FBX file.
+
+
 class Writer(NamedTuple):
     suffix: str
-    # Takes an evenly sampled motion, and writes all of the file or none of it. It builds the figure if it needs one.
-    write: Callable[[Motion, Path, Callable[[], "Node"], ExportOptions], None]
-    mark: re.Pattern[bytes]  # Found near the start or the end of every file that it writes.
+    # Takes an evenly sampled motion, and writes all of the file or none of it.
+    write: Callable[[Motion, Path, Subject, ExportOptions], None]
+    mark: re.Pattern[bytes] | None  # Found near the start or the end of every file that it writes, if anything is.
     flags: tuple[str, ...] = ()  # Its own options, beyond those that every format takes.
+    check_ready: Callable[[], object] = lambda: None  # Raises HanimLiveError if it lacks a program that it needs.

@@ -10,22 +10,26 @@ from capture.native import loading_native_libraries
 from capture.sources import CameraSet, Source
 from formats import take
 from formats.atomic import check_output
+from formats.characters import contents, is_character, read_character
 from formats.format import ExportOptions
+from formats.motions.mapping_file import read_mapping
 from formats.x3d import writing as x3d
-from formats.x3d.figure import is_figure
+from formats.x3d.figure import MAX_BYTES, Figure, is_figure, read_figure
 from hanim_live import export
-from hanim_live.figures import open_figure, save_figure
+from hanim_live.figures import announced, open_figure, save_figure
 from hanim_live.overwriting import Guard, origin_of
 from hanim_live.progress import Report, no_report
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses, made_up_frames
-from hanim_live.sources.motion_files import save_map_file
+from hanim_live.sources.motion_files import SaveMap, save_map_file
 from hanim_live.sources.opening import open_recording
 from hanim_live.sources.options import USUAL, SourceOptions
 from hanim_live.sources.recording import Recording, measured_in
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 from retarget.group.shared_space import shifts_m
+
+_NO_ANIMATION = "none"  # As --animation, it asks for a character alone.
 
 
 class Converted(NamedTuple):
@@ -50,10 +54,10 @@ class Conversion:
         self.check_options(self.out.suffix.lower(), lambda suffix: f"write {self.out.stem}{suffix}")
         guesses = Guesses()
         if self._is_upgrade():
-            return Converted([self._upgrade(Path(str(self.source)), guesses)], guesses.notes)
+            return Converted([self._upgrade(Path(str(self.source)), guesses, say)], guesses.notes)
         recording = self._open(guesses, say)
         self._check_solving(recording)
-        figure = open_figure(self.avatar, guesses.add) if self.avatar else None
+        figure = open_figure(self.avatar, guesses.add) if self.avatar else self._own_character(recording, guesses)
         guard, is_numbered = self._guard(*recording.files), recording.people > 1
         if self.out.suffix.lower() == take.SUFFIX:
             guard.check(self.out)
@@ -66,7 +70,10 @@ class Conversion:
         self._write_preview(recording, guard, report)
         motions = recording.motions(report, causal=self.causal)
         report("Writing", None)
-        files = export.export(motions, self.out, self.exporting, guard, figure=figure, is_numbered=is_numbered)
+        name = recording.files[0].stem
+        files = export.export(
+            motions, self.out, self.exporting, guard, figure=figure, is_numbered=is_numbered, take_name=name
+        )
         return Converted(files, [*made_up_frames(measured_in(motions)), *guesses.notes])
 
     def check_options(self, suffix: str, cure: Callable[[str], str]) -> None:
@@ -85,6 +92,9 @@ class Conversion:
         return Guard((*inputs, *self.reading.files, *filter(None, [self.avatar])), self.overwrite)
 
     def _open(self, guesses: Guesses, say: Callable[[str], None]) -> Recording:
+        return open_recording(self.source, self.reading, guesses, save_map=self._map_saver(say))
+
+    def _map_saver(self, say: Callable[[str], None]) -> SaveMap:
         def save_map(mapping: dict[str, str]) -> None:
             if path := self.reading.save_map:
                 guard, of_markers = self._guard(Path(str(self.source))), kinds.kind_of(self.source) is kinds.MARKERS
@@ -93,28 +103,51 @@ class Conversion:
 
         if (path := self.reading.save_map) and path.absolute() == self.out.absolute():
             raise HanimLiveError(f"{path} is named for both the output and --save-map. Give each its own name.")
-        return open_recording(self.source, self.reading, guesses, save_map=save_map)
+        return save_map
 
     def _is_upgrade(self) -> bool:
         """An animated figure is a motion too. It is taken as one when an option asks for that."""
-        if isinstance(self.source, CameraSet) or self.out.suffix.lower() != ".x3d" or not is_figure(str(self.source)):
+        if isinstance(self.source, CameraSet) or self.out.suffix.lower() != ".x3d":
+            return False
+        if is_character(Path(str(self.source))):
+            return kinds.kind_of(self.source) is kinds.FIGURE or self.reading.animation == _NO_ANIMATION
+        if not is_figure(str(self.source)):
             return False
         asked = {*self.reading.flags(), *self.exporting.flags()} - {"--skeleton"}
         return kinds.kind_of(self.source) is kinds.FIGURE or not (asked or self.avatar)
 
-    def _upgrade(self, source: Path, guesses: Guesses) -> Path:
-        """Write a figure of any version and encoding as H-Anim 2 in X3D 4."""
+    def _upgrade(self, source: Path, guesses: Guesses, say: Callable[[str], None]) -> Path:
+        """Write a character, or a figure of any version and encoding, as H-Anim 2 in X3D 4."""
         others = {"--avatar": self.avatar, "--causal": self.causal, "--preview": self.preview}
         others |= {"--no-hands": not self.reading.hands, "--no-face": not self.reading.face}
+        taken = ["--skeleton"]
+        if is_character(source):
+            taken += ["--map", "--save-map", *["--animation"] * (self.reading.animation == _NO_ANIMATION)]
         for flag in (*self.reading.flags(), *self.exporting.flags(), *filter(others.get, others)):
-            if flag != "--skeleton":
+            if flag not in taken:
                 raise HanimLiveError(f"{source} is a figure, not a recording. Leave out {flag} to upgrade it.")
         with self._guard(source).writing(self.out, x3d.MARK):
-            old = open_figure(source, guesses.add)
-            if old.is_animated:
+            old = self._character(source, self._map_saver(say)) if is_character(source) else read_figure(source)
+            if announced(old, source, guesses.add).is_animated and not old.character:
                 guesses.add("Its own animations and scripts are left out.")
             save_figure(old.self_contained(), old.skeleton, self.out, shows_skeleton=self.exporting.shows_skeleton)
+        if self.out.stat().st_size > MAX_BYTES:
+            guesses.add(f"It is over {MAX_BYTES >> 20} MB, too large to read again. Give {source.name} as --avatar.")
         return self.out
+
+    def _character(self, source: Path, save_map: SaveMap = lambda _: None) -> Figure:
+        return read_character(source, read_mapping(self.reading.map_file) if self.reading.map_file else None, save_map)
+
+    def _own_character(self, recording: Recording, guesses: Guesses) -> Figure | None:
+        """An animated character that becomes X3D is shown as itself, unless --loa asks for our figure."""
+        source, is_for_ours = recording.files[0], self.exporting.loa is not None or recording.people > 1
+        if self.out.suffix.lower() != ".x3d" or is_for_ours or not contents(source).has_mesh:
+            return None
+        try:
+            return announced(self._character(source), source, guesses.add)
+        except HanimLiveError as error:
+            guesses.add(f"Our figure stands in for its own. {error}")
+            return None
 
     def _check_solving(self, recording: Recording) -> None:
         for flag, is_given in ("--causal", self.causal), ("--preview", self.preview):

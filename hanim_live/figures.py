@@ -3,8 +3,11 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
+from formats import characters
+from formats.gltf.vrm import Vrm
 from formats.x3d.figure import Figure, is_figure, parse_figure, read_figure
 from formats.x3d.figure.face import displacers_of
+from formats.x3d.figure.rigging import followers_of
 from formats.x3d.mannequin import mannequin_node
 from formats.x3d.scene.node import Node
 from formats.x3d.scene.writer import document
@@ -32,18 +35,34 @@ def save_figure(humanoid: Node, skeleton: Skeleton, out: Path, *, shows_skeleton
 
 
 def uploaded_figure(files: Mapping[str, bytes]) -> ServedFigure:
-    """Its textures and Inlines are found among `files` by their last names, as a browser tells no folders."""
-    names = [name for name in files if is_figure(name)]
-    if not names:
-        raise HanimLiveError("None of that is a figure. Choose an .x3d or .wrl file, together with its textures.")
-    outermost = (name for name in names if not any(name.encode() in files[other] for other in names if other != name))
-    name = next(outermost, names[0])
+    return _served(*figure_among(files))
+
+
+def figure_among(files: Mapping[str, bytes]) -> tuple[str, Figure]:
+    """With its file's name. The files that it needs are found by their last names, as a browser tells no folders."""
     beside = {other.lower(): content for other, content in files.items()}
-    return _served(name, parse_figure(files[name], name, lambda path: beside.get(PurePosixPath(path).name.lower())))
+
+    def load(path: str) -> bytes | None:
+        return beside.get(PurePosixPath(path).name.lower())
+
+    if names := [name for name in files if is_figure(name)]:
+        outer = (name for name in names if not any(name.encode() in files[other] for other in names if other != name))
+        name = next(outer, names[0])
+        return name, parse_figure(files[name], name, load)
+    if names := [name for suffix in characters.SUFFIXES for name in files if name.lower().endswith(suffix)]:
+        return names[0], characters.parse_character(files[names[0]], names[0], load)
+    raise HanimLiveError("None of that is a figure. Choose a VRM, glTF, FBX, X3D or VRML file, with its textures.")
+
+
+def read_avatar(path: Path) -> Figure:
+    return characters.read_character(path) if characters.is_character(path) else read_figure(path)
 
 
 def open_figure(path: Path, say: Callable[[str], None]) -> Figure:
-    figure = read_figure(path)
+    return announced(read_avatar(path), path, say)
+
+
+def announced(figure: Figure, path: Path, say: Callable[[str], None]) -> Figure:
     if figure.unmatched:
         say(f"{path.name}: These joints did not match, and follow their parents: {', '.join(figure.unmatched)}")
     for note in figure.notes:
@@ -52,7 +71,16 @@ def open_figure(path: Path, say: Callable[[str], None]) -> Figure:
 
 
 def _served(name: str, figure: Figure) -> ServedFigure:
-    displacers = displacers_of(figure.humanoid)
+    character = figure.character
     return ServedFigure(
-        name, figure.skeleton, figure.to_x3d(), figure.files, figure.unmatched, figure.notes, displacers
+        name,
+        figure.skeleton,
+        figure.to_x3d(),
+        figure.files,
+        figure.unmatched,
+        figure.notes,
+        displacers_of(figure.humanoid),
+        followers_of(figure.humanoid),
+        figure.sources,
+        character.modelled if character and Vrm(character.document) else None,
     )

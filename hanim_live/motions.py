@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from formats.format import ExportOptions
-from formats.x3d.figure import read_figure
 from hanim_live.export import export
-from hanim_live.figures import open_figure
+from hanim_live.figures import open_figure, read_avatar
 from hanim_live.overwriting import Guard
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses
@@ -45,7 +44,7 @@ def write_motion(
     tolerance_deg: float = 0.25,
     overwrite: bool = False,
 ) -> None:
-    """Write .bvh, .x3d, .glb, .csv or .html, whole or not at all. The options are `convert`'s.
+    """Write .bvh, .x3d, .glb, .fbx, .vrma, .csv or .html, whole or not at all. The options are `convert`'s.
 
     One that is for another format is passed over.
     """
@@ -56,13 +55,18 @@ def write_motion(
 
 
 def write_motions(
-    motions: Mapping[int, Motion], path: StrPath, options: ExportOptions, avatar: StrPath | None, guard: Guard
+    motions: Mapping[int, Motion],
+    path: StrPath,
+    options: ExportOptions,
+    avatar: StrPath | None,
+    guard: Guard,
+    take_name: str = "",
 ) -> list[Path]:
     figure = None if avatar is None else open_figure(Path(avatar), warn)
     guard = guard if avatar is None else Guard((*guard.inputs, Path(avatar)), guard.overwrite, guard.origin)
-    return export(motions, Path(path), options, guard, figure=figure, is_numbered=len(motions) > 1)
+    return export(motions, Path(path), options, guard, figure=figure, is_numbered=len(motions) > 1, take_name=take_name)
 
 
 def avatar_skeleton(path: StrPath) -> Skeleton:
-    """The skeleton of an H-Anim figure in X3D or VRML97, for `Retargeter` and `solve`."""
-    return read_figure(Path(path)).skeleton
+    """The skeleton of an H-Anim figure, or of a VRM, glTF or FBX character, for `Retargeter` and `solve`."""
+    return read_avatar(Path(path)).skeleton

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from humanoid import rotations
+from humanoid.arrays import Floats
 from humanoid.joints import ARMS, SIDES
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
-from humanoid.arrays import Floats
 
 _TRUNK = {
     "humanoid_root": "Hips",

@@ -1,6 +1,7 @@
 """What VMC in and out share: Unity's bone names and axes, the T-pose that bones turn from, and VRM's blend shapes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from humanoid.arrays import Floats
 from humanoid.face import EXPRESSIONS
 from humanoid.face_joints import with_face_joints
 from humanoid.motion import Motion
-from humanoid.other_rigs import MIXAMO_NAMES, in_t_pose
+from humanoid.other_rigs import MIXAMO_NAMES, resting_in, t_pose_turns, with_mixamo_names
 from humanoid.pose import Pose
 from humanoid.skeleton import Skeleton
 
@@ -38,14 +39,20 @@ EYES = "l_eyeball_joint", "r_eyeball_joint"
 BONES = {joint: _unity_name(name) for joint, name in MIXAMO_NAMES.items()} | {EYES[0]: "LeftEye", EYES[1]: "RightEye"}
 
 
+def on_bones(motion: Motion, t_pose: Floats) -> Motion:
+    """Only the joints that are VRM's bones, but for the eyes, turning from the pose of these (joints, 4) rotations."""
+    folded, names = with_mixamo_names(resting_in(motion, t_pose)), motion.skeleton.names
+    kept = ("humanoid_root", *(name for name in names[1:] if name in MIXAMO_NAMES))
+    return replace(folded, skeleton=replace(folded.skeleton, names=kept))
+
+
 class TPose:
     """Restates a skeleton's (joints, 4) rotations as turns from a T-pose in which every bone has the world's axes."""
 
-    def __init__(self, skeleton: Skeleton) -> None:
-        at_rest = in_t_pose(
-            Motion.from_poses([Pose(0.0, skeleton, np.zeros(3), rotations.identity(len(skeleton.names)))])
-        )
-        self._lowered = at_rest.skeleton.place(np.zeros(3), at_rest.rotations[0])[1]
+    def __init__(self, skeleton: Skeleton, raising: Floats | None = None) -> None:
+        """`raising` are the rotations that give a character's own T-pose."""
+        raising = t_pose_turns(skeleton) if raising is None else raising
+        self._lowered = rotations.inverse(skeleton.place(np.zeros(3), raising)[1])
         self._parents = np.maximum(skeleton.parents, 0)
         self._raised, self._parent_lowered = rotations.inverse(self._lowered), self._lowered[self._parents]
         self._parent_raised = self._raised[self._parents]
@@ -118,9 +125,10 @@ def preset_shapes(expressions: Floats) -> dict[str, float]:
 
 
 def eye_turns(expressions: Floats) -> Floats:
-    """The left and the right eye's, (2, 4)."""
+    """The left and the right eye's, (..., 2, 4), from (..., 52) expressions."""
     eyes = Skeleton(EYES, (-1, -1), np.zeros((2, 3)))
-    return with_face_joints(Pose(0.0, eyes, np.zeros(3), rotations.identity(2), expressions=expressions)).rotations
+    still = rotations.identity(*expressions.shape[:-1], 2)
+    return with_face_joints(Pose(0.0, eyes, np.zeros(3), still, expressions=expressions)).rotations
 
 
 _GAZE_RAD = np.array([rotations.as_vector(eye_turns(alone)).ravel() for alone in np.eye(len(EXPRESSIONS))])

@@ -9,6 +9,7 @@ import numpy as np
 from humanoid.arrays import Floats
 from humanoid.displacers import MAX_DISPLACERS, Displacers, mapped, match_displacers, parse_face_map
 from humanoid.errors import HanimLiveError
+from humanoid.followers import MAX_FOLLOWERS, Follower, parse_followers
 from humanoid.joints import JOINTS, LEGS, standard_name
 from humanoid.skeleton import Skeleton
 
@@ -27,6 +28,7 @@ class Description:
     skeleton: Skeleton  # In the viewer's order.
     unmatched: tuple[str, ...]
     displacers: Displacers
+    followers: tuple[Follower, ...] = ()
 
 
 def parse_description(fields: object) -> Description:
@@ -62,7 +64,8 @@ def parse_description(fields: object) -> Description:
         chosen = mapped(displacers, parse_face_map(optional.get("face_map") or {}))
     except HanimLiveError as error:
         raise DescriptionError(f"face_map: {error}") from None
-    return Description(skeleton, unmatched, match_displacers(displacers, moving, chosen))
+    followers = parse_followers(_names("followers", optional.get("followers"), MAX_FOLLOWERS), names)
+    return Description(skeleton, unmatched, match_displacers(displacers, moving, chosen), followers)
 
 
 def _names(key: str, names: object, most: int) -> list[str]:

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from humanoid.arrays import Floats
 from humanoid.displacers import Displacers
 from humanoid.face_joints import with_face_joints
+from humanoid.followers import Follower, with_followers
 from humanoid.pose import Pose
 from humanoid.skeleton import Skeleton
 from stream.description import Description
@@ -25,13 +27,21 @@ class ServedFigure:
     unmatched: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     displacers: Displacers = field(default_factory=Displacers)
+    followers: tuple[Follower, ...] = ()
+    sources: Mapping[str, bytes] = field(default_factory=dict)  # What it was made from, if `x3d` does not hold it all.
+    t_pose: Floats | None = None  # (joints, 4): the rotations that give a VRM character's own.
+
+    @property
+    def files(self) -> Mapping[str, bytes]:
+        """Those from which it can be read again, by safe names. The figure's own comes first."""
+        return self.sources or {"figure.x3d": self.x3d, **self.textures}
 
 
 class PoseFitting:
     """A skeleton's greeting, and poses on that skeleton, each made once however many viewers want it."""
 
-    def __init__(self, hello: str, skeleton: Skeleton, transferrer: Transferrer) -> None:
-        self.hello, self._skeleton = hello, skeleton
+    def __init__(self, hello: str, figure: ServedFigure | Description, transferrer: Transferrer) -> None:
+        self.hello, self._skeleton, self._followers = hello, (skeleton := figure.skeleton), figure.followers
         self._transfers = defaultdict(lambda: transferrer(skeleton), {1: transferrer(skeleton)})  # By person.
         self._last: dict[int, tuple[PoseMessage, PoseMessage]] = {}
 
@@ -39,13 +49,13 @@ class PoseFitting:
         person, pose = message.person, message.pose
         if person not in self._last or self._last[person][0] is not message:
             pose = pose if pose.skeleton is self._skeleton else self._transfers[person](pose)
-            self._last[person] = message, replace(message, pose=with_face_joints(pose))
+            self._last[person] = message, replace(message, pose=with_followers(with_face_joints(pose), self._followers))
         return self._last[person][1]
 
 
 class Figures:
     def __init__(self, built_in: ServedFigure, transferrer: Transferrer) -> None:
-        self.built_in, self._transferrer = built_in, transferrer
+        self.built_in, self.transferrer = built_in, transferrer
         self.on_switch: Callable[[ServedFigure | None], None] = lambda _: None  # None stands for the built-in one.
         self.switch(built_in)
 
@@ -60,9 +70,9 @@ class Figures:
             "notes": figure.notes,
         }
         hello = hello_message(figure.skeleton, figure.unmatched, figure.displacers, about)
-        self.current, self.fitting = figure, PoseFitting(hello, figure.skeleton, self._transferrer)
+        self.current, self.fitting = figure, PoseFitting(hello, figure, self.transferrer)
         self.on_switch(None if figure is self.built_in else figure)
 
     def fitting_for(self, described: Description) -> PoseFitting:
         hello = hello_message(described.skeleton, described.unmatched, described.displacers)
-        return PoseFitting(hello, described.skeleton, self._transferrer)
+        return PoseFitting(hello, described, self.transferrer)

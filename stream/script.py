@@ -14,7 +14,7 @@ BUNDLE = Path(__file__).with_name("built") / "hanim-live.js"
 
 def banner() -> str:
     """The bundle's first line. It names the sources, so that a bundle of other sources is never served."""
-    sources = b"".join(file.read_bytes() for file in sorted(ENTRY.parent.glob("*.js")))
+    sources = b"".join(file.read_bytes() for file in sorted(ENTRY.parent.rglob("*.js")))
     return f"// hanim-live, under the MIT licence. Sources: {hashlib.sha256(sources).hexdigest()[:16]}"
 
 

@@ -84,7 +84,7 @@ class Loops(_OnPerson, frozen=True):
 
 
 class Export(_OnTake, frozen=True):
-    format: Literal["bvh", "x3d", "glb", "csv", "html"]
+    format: Literal["bvh", "x3d", "glb", "fbx", "vrma", "csv", "html"]
     rate_hz: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
     units: Units = "cm"
     t_pose: bool = False

@@ -20,19 +20,25 @@ from humanoid.motion import Motion
 from humanoid.other_rigs import MIXAMO_NAMES, with_mixamo_names
 from humanoid.pose import Pose
 from humanoid.skeleton import Skeleton
+from stream.figures import Figures, ServedFigure
 
 Shapes = Literal["both", "arkit", "presets"]
 
 MAX_PACKET_BYTES = 1400  # A larger one is split on the way, and lost whole if any piece is.
 _EMPTY_BUNDLE = OscBundleBuilder(IMMEDIATELY).build().dgram
+_WITHOUT_CHARACTER = (
+    "VMC carries the lengths of bones, and some receivers apply them. If your avatar is stretched there, "
+    "give its VRM as --avatar or drop it on the page."
+)
 _JOINTS = {f"mixamorig:{name}": joint for joint, name in MIXAMO_NAMES.items()}
 
 
 class VmcEncoder:
     """One performer's poses as packets. No I/O."""
 
-    def __init__(self, shapes: Shapes = "both") -> None:
-        self._shapes = shapes
+    def __init__(self, shapes: Shapes = "both", t_pose: Floats | None = None) -> None:
+        """`t_pose` is for poses on a VRM character's skeleton: the rotations that give its own."""
+        self._shapes, self._own_t_pose = shapes, t_pose
         self._t_poses: dict[tuple[str, ...], vrm.TPose] = {}  # Learned proportions change no bone's direction.
 
     def packets(self, pose: Pose) -> list[bytes]:
@@ -61,7 +67,7 @@ class VmcEncoder:
         """Each joint that has a bone, with its place and turn in its parent's space."""
         names = pose.skeleton.names
         if names not in self._t_poses:
-            self._t_poses[names] = vrm.TPose(pose.skeleton)
+            self._t_poses[names] = vrm.TPose(pose.skeleton, self._own_t_pose)
         t_pose = self._t_poses[names]
         raised = Skeleton(names, pose.skeleton.parents, t_pose.centers_m(pose.skeleton.centers_m))
         turned = replace(pose, skeleton=raised, rotations=t_pose.from_default(pose.rotations))
@@ -70,12 +76,14 @@ class VmcEncoder:
         yield "humanoid_root", centers_m[0] + pose.translation_m, folded.rotations[0, 0]
         for bone, parent in enumerate(folded.skeleton.parents[1:], 1):
             yield _JOINTS[folded.skeleton.names[bone]], centers_m[bone] - centers_m[parent], folded.rotations[0, bone]
-        if pose.expressions is not None:
+        eyes = {eye: pose.rotations[names.index(eye)] for eye in vrm.EYES if eye in names}
+        if pose.expressions is not None and self._own_t_pose is None:
             eyes = dict(zip(vrm.EYES, vrm.eye_turns(pose.expressions), strict=True))
-        else:
-            eyes = {eye: pose.rotations[names.index(eye)] for eye in vrm.EYES if eye in names}
         for eye, turn in eyes.items():
-            yield eye, np.subtract(JOINTS[eye].center_m, JOINTS["skullbase"].center_m), turn
+            if self._own_t_pose is None:
+                yield eye, np.subtract(JOINTS[eye].center_m, JOINTS["skullbase"].center_m), turn
+            else:
+                yield eye, raised.center_m(eye) - raised.centers_m[raised.parents[names.index(eye)]], turn
 
 
 def _transform(kind: str, name: str, shift_m: Floats, turn: Floats) -> bytes:
@@ -113,8 +121,22 @@ class VmcSender:
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         self._encoder, self._target, self._say, self._has_failed = VmcEncoder(shapes), target, say, False
+        self._shapes = shapes
+        self._figures: Figures | None = None
+        self._figure: ServedFigure | None = None
+        self._fit: Callable[[Pose], Pose] | None = None
+
+    def follow(self, figures: Figures) -> None:
+        """From now on, while the figure is a VRM character, the poses are on its own bones."""
+        self._figures = figures
 
     def send(self, pose: Pose) -> None:
+        if self._figures and (figure := self._figures.current) is not self._figure:
+            self._figure, self._encoder = figure, VmcEncoder(self._shapes, figure.t_pose)
+            self._fit = None if figure.t_pose is None else self._figures.transferrer(figure.skeleton)
+            if self._fit is None:
+                self._say(_WITHOUT_CHARACTER)
+        pose = self._fit(pose) if self._fit else pose
         try:
             for packet in self._encoder.packets(pose):
                 self._socket.sendto(packet, self.address)

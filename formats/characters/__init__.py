@@ -1,7 +1,9 @@
 """Reads a character, in VRM, glTF or FBX, as an H-Anim figure. It is data: nothing in it runs or is fetched."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,15 +13,17 @@ from formats.characters.limits import MAX_BYTES
 from formats.fbx.characters import fbx_as_glb
 from formats.fbx.reading import is_fbx
 from formats.gltf.document import Document, is_gltf, reporting_damage
+from formats.motions import clip
 from formats.motions.clip import HEAD_BYTES, MotionError
 from formats.motions.mapping_file import parse_mapping
+from formats.motions.rows import whole_frames
 from formats.x3d.figure import Figure, folder_loader
 from formats.x3d.figure.face import face_map_name, read_face_map
 from formats.x3d.scene.graph import Load
 from formats.x3d.scene.writer import identifier
 from humanoid.errors import HanimLiveError
 
-__all__ = ["SUFFIXES", "is_character", "parse_character", "read_character"]
+__all__ = ["SUFFIXES", "contents", "is_character", "parse_character", "read_character"]
 
 SUFFIXES = ".vrm", ".glb", ".gltf", ".fbx"
 SaveMap = Callable[[dict[str, str]], None]
@@ -32,6 +36,24 @@ def is_character(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
     return path.suffix.lower() in SUFFIXES or is_gltf(head) or is_fbx(head, path)
+
+
+class Contents(NamedTuple):
+    has_mesh: bool = False
+    has_animation: bool = False
+
+
+def contents(path: Path) -> Contents:
+    """A quick look, which raises nothing: a damaged file has neither."""
+    if not is_character(path) or path.stat().st_size > clip.MAX_BYTES:
+        return Contents()
+    data = path.read_bytes()
+    if is_fbx(data[:HEAD_BYTES], path):  # These are the names of kinds of record.
+        return Contents(b"\x01Deformer" in data, b"\x01AnimCurve" in data)
+    with suppress(MotionError), reporting_damage():
+        document = Document(data, lambda _: None)
+        return Contents(any("mesh" in node for node in document.all("nodes")), bool(document.all("animations")))
+    return Contents()
 
 
 def read_character(path: Path, mapping: Mapping[str, str] | None = None, save_map: SaveMap = lambda _: None) -> Figure:
@@ -69,7 +91,7 @@ def parse_character(
     except MotionError as error:
         if isinstance(error, NoBodyError):
             save_map(dict.fromkeys(error.joints, ""))
-        problem = str(error).replace("; no frame is whole", "")
+        problem = str(error).replace(f"; {whole_frames(0)}", "")
         raise HanimLiveError(f"{name}{',' if problem.startswith('line ') else ':'} {problem}") from None
     except ArithmeticError:
         raise HanimLiveError(f"{name} has numbers too extreme to compute with. Check its scales.") from None

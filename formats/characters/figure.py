@@ -22,7 +22,7 @@ from formats.gltf.vrm import Vrm
 from formats.motions.clip import MotionError
 from formats.soundness import check_numbers, sound_skeleton
 from formats.x3d.figure import Figure
-from formats.x3d.figure.face import displacers_of, face_map_name, keep_mix
+from formats.x3d.figure.face import displacers_of, keep_mix
 from formats.x3d.figure.rebuilding import list_parts
 from formats.x3d.figure.rigging import rigging_node
 from formats.x3d.scene.node import Node, numbers, quoted
@@ -35,7 +35,6 @@ from humanoid.face import EXPRESSIONS
 from humanoid.followers import Follower
 from humanoid.skeleton import Skeleton
 from humanoid.vrm import EYES, eye_turns
-
 
 
 def figure_of(document: Document, name: str, mapping: Mapping[str, str], face_map: Mapping[str, Mix]) -> Figure:
@@ -80,7 +79,8 @@ def figure_of(document: Document, name: str, mapping: Mapping[str, str], face_ma
     face = displacers_of(humanoid)
     notes = [*joints.notes, *appearances.notes]
     if face.unmatched:
-        notes.append(f"These morph targets match no expression: {listed(face.unmatched)}. Map them in {face_map_name(name + '.glb')}.")
+        cure = f"Map them in {name}.face.json."
+        notes.append(f"These morph targets match no expression: {listed(face.unmatched, 4)}. {cure}")
     if painted := vrm.painted_expressions():
         notes.append(f"These expressions change a material, which is not shown: {listed(painted)}.")
     if pose.unit_m != 1:
@@ -119,7 +119,7 @@ def _add_face(
         if (own := chosen.get(name, chosen.get(identifier(name)))) is not None:
             mixes[target] = own
         groups.setdefault((name, str(mixes.get(target))), []).append(target)
-    displacers, taken = {}, Names()
+    displacers, taken = dict[Target, str](), Names()
     for (name, _), members in groups.items():
         node = displacer_node(taken.unique(identifier(name)), members, pieces)
         if members[0] in mixes:

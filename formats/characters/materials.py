@@ -57,7 +57,8 @@ class Paint:
         change = extension(self.base, "KHR_texture_transform")
         cosine, sine = np.cos(angle_rad := change.get("rotation", 0)), np.sin(angle_rad)
         turned: Floats = uvs * change.get("scale", 1) @ np.array([[cosine, -sine], [sine, cosine]])
-        return turned + np.array(change.get("offset", 0), float)
+        turned += np.array(change.get("offset", 0), float)
+        return turned
 
 
 def read_paints(document: Document) -> list[Paint]:
@@ -69,7 +70,7 @@ def read_paints(document: Document) -> list[Paint]:
 
 
 def _uv_set(reference: Json) -> int:
-    return int(extension(reference, "KHR_texture_transform").get("texCoord", reference.get("texCoord", 0)))
+    return int((reference | extension(reference, "KHR_texture_transform")).get("texCoord", 0))
 
 
 def _paint(material: Json) -> Paint:

@@ -41,7 +41,9 @@ def add_skin(humanoid: Node, joints: Mapping[int, Node], pieces: Sequence[Piece]
     normal = Node("Normal", {"vector": numbers(np.vstack([piece.normals for piece in pieces]), 3)}, label="normals")
     uvs = np.vstack([piece.uvs for piece in pieces]) * (1, -1) + (0, 1)
     places = Node("TextureCoordinate", {"point": numbers(uvs, 5)})
-    tints = [piece.paint.color[:3] * (1 if piece.colors is None else piece.colors) + 0 * piece.points for piece in pieces]
+    tints = [
+        piece.paint.color[:3] * (1 if piece.colors is None else piece.colors) + 0 * piece.points for piece in pieces
+    ]
     has_colors = any(piece.colors is not None for piece in pieces)
     colors = Node("Color", {"color": numbers(np.vstack(tints).clip(0, 1), 3) if has_colors else ""})
     humanoid.add(coord, to="skinCoord").add(normal, to="skinNormal")

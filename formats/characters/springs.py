@@ -75,7 +75,9 @@ def read_springs(rig: Rig) -> Springs:
 
 
 def _spring(fields: Json, tail: int | None, way: Floats, chain: Json, groups: list[list[int]]) -> _Spring:
-    stiffness = float(fields.get("stiffness", fields.get("stiffiness", 1)))  # So VRM 0.x spells it.
+    stiffness = float(
+        fields["stiffness"] if "stiffness" in fields else fields.get("stiffiness", 1)
+    )  # So VRM 0.x spells it.
     drag, gravity = float(np.clip(fields.get("dragForce", 0.5), 0, 1)), way.reshape(3) * fields.get("gravityPower", 0)
     touched = {int(own) for group in {*chain.get("colliderGroups", ())} if group < len(groups) for own in groups[group]}
     return _Spring(tail, stiffness, drag, gravity, fields.get("hitRadius", 0), chain.get("center"), sorted(touched))

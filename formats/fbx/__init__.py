@@ -1,6 +1,9 @@
 """Autodesk's FBX."""
 
+from formats.fbx.blender import needed_blender
 from formats.fbx.reading import is_fbx, read_fbx
-from formats.format import Reader
+from formats.fbx.writing import export_fbx
+from formats.format import Reader, Writer
 
 READER = Reader((".fbx",), is_fbx, read_fbx)
+WRITER = Writer(".fbx", export_fbx, None, ("--t-pose", "--names"), needed_blender)

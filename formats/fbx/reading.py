@@ -1,19 +1,16 @@
 """Reads FBX through an installed Blender, which reports where each bone is in each frame."""
 
 import json
-import os
-import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
+from formats.fbx.blender import run_in_blender
 from formats.motions.clip import MAX_FRAMES, MAX_JOINT_FRAMES, Clip, MotionError, chosen, refuse_excess, unique
 from formats.motions.keys import split_matrices
 
-BLENDER_VARIABLE = "HANIM_LIVE_BLENDER"
-TIMEOUT_S = 600
+UNREADABLE = "Blender could not read it: it is damaged, cut short or older than FBX 7.1. Export it again."
 _BINARY = b"Kaydara FBX Binary"
 
 
@@ -21,35 +18,18 @@ def is_fbx(head: bytes, _path: Path) -> bool:
     return head.startswith(_BINARY) or b"FBXHeaderExtension:" in head
 
 
-def find_blender() -> str | None:
-    """The installers for Windows and macOS do not put it on the PATH."""
-    if named := os.environ.get(BLENDER_VARIABLE):
-        return shutil.which(named)
-    installed = [
-        *Path(os.environ.get("PROGRAMFILES", "/")).glob("Blender Foundation/*/blender.exe"),
-        *Path("/Applications").glob("Blender*.app/Contents/MacOS/Blender"),
-    ]
-    return shutil.which("blender") or max(map(str, installed), default=None)
+def refuse_text(head: bytes) -> None:
+    if not head.startswith(_BINARY):
+        raise MotionError("It is ASCII FBX, which Blender does not read. Export it as binary FBX, glTF or BVH.")
 
 
 def read_fbx(path: Path, animation: str | None = None) -> Clip:
     with path.open("rb") as file:
-        if file.read(len(_BINARY)) != _BINARY:
-            raise MotionError("It is ASCII FBX, which Blender does not read. Export it as binary FBX, glTF or BVH.")
-    if (blender := find_blender()) is None:
-        raise MotionError(f"Reading FBX takes Blender. Install it, or set {BLENDER_VARIABLE} to its program.")
+        refuse_text(file.read(len(_BINARY)))
     with tempfile.TemporaryDirectory() as folder:
-        script = Path(__file__).with_name("in_blender.py")
-        arguments = [str(path.absolute()), folder, animation or "", str(MAX_FRAMES), str(MAX_JOINT_FRAMES)]
-        command = [blender, "--background", "--factory-startup", "--disable-autoexec", "--python", str(script), "--"]
-        try:
-            subprocess.run([*command, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_S)
-        except subprocess.TimeoutExpired:
-            raise MotionError(f"Blender did not read it in {TIMEOUT_S} s. Export it without its meshes.") from None
+        run_in_blender("in_blender.py", path.absolute(), folder, animation or "", MAX_FRAMES, MAX_JOINT_FRAMES)
         if not (report := Path(folder, "report.json")).exists():
-            raise MotionError(
-                "Blender could not read it: it is damaged, cut short or older than FBX 7.1. Export it again."
-            )
+            raise MotionError(UNREADABLE)
         found = json.loads(report.read_text("utf-8"))
         if not found["animations"]:
             raise MotionError("It has no animated skeleton. Export it with its bones and its animation.")

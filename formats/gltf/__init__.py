@@ -1,8 +1,10 @@
 """glTF 2, and what is built on it, such as VRM."""
 
 from formats.format import Reader, Writer
-from formats.gltf.reading import is_gltf, read_gltf
-from formats.gltf.writing import MARK, write_glb
+from formats.gltf.container import MARK
+from formats.gltf.document import is_gltf
+from formats.gltf.reading import read_gltf
+from formats.gltf.writing import export_glb
 
-READER = Reader((".gltf", ".glb"), is_gltf, read_gltf)
-WRITER = Writer(".glb", lambda motion, out, humanoid, _: write_glb(motion, out, humanoid()), MARK)
+READER = Reader((".gltf", ".glb", ".vrm"), is_gltf, read_gltf)
+WRITER = Writer(".glb", export_glb, MARK, ("--t-pose", "--names"))

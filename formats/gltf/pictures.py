@@ -9,7 +9,8 @@ from formats.gltf.document import Json, extension
 
 _KINDS = "PNG", "JPEG", "WEBP"
 _JPEG_QUALITY = 95
-DAMAGE = OSError, ValueError, SyntaxError  # What Pillow raises for a damaged picture.
+_DAMAGE = OSError, ValueError, SyntaxError  # What Pillow raises for a damaged picture.
+DAMAGE = *_DAMAGE, Image.DecompressionBombError
 
 
 def source_of(texture: Json) -> int | None:
@@ -22,7 +23,7 @@ def opened(data: bytes | None) -> Image.Image | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return Image.open(BytesIO(data or b""), formats=_KINDS)
-    except DAMAGE:
+    except _DAMAGE:
         return None
 
 

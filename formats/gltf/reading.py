@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from formats.gltf.document import Document, placement, reporting_damage
 from formats.gltf.skins import Skin, animated_skins, bind_pose
 from formats.motions.clip import (
     MAX_BYTES,
-    MAX_FRAMES,
     MAX_JOINT_FRAMES,
     REST,
     Clip,
@@ -20,9 +20,7 @@ from formats.motions.clip import (
     refuse_excess,
 )
 from formats.motions.keys import frame_times_s, sampled, split_matrices
-from formats.motions.rows import whole_frames
 from formats.x3d.figure import folder_loader
-from formats.gltf.document import Document, placement, reporting_damage
 from humanoid.arrays import Floats
 
 _FIELDS = {"translation": "shift", "rotation": "turn", "scale": "scale"}

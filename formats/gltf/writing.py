@@ -1,40 +1,53 @@
 """Lay out a figure's joints, mesh, materials and animation in a glTF document."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from formats.atomic import write_bytes
+from formats.format import ExportOptions, Subject
 from formats.gltf.container import INDICES, VERTICES, Container
 from formats.gltf.materials import Materials, linear, texture_places
+from formats.gltf.own_rig import animated_character
 from formats.gltf.pieces import Piece, pieces_of
 from formats.x3d.figure.face import displacers_of
 from formats.x3d.scene.node import Node
 from humanoid import rotations
+from humanoid.arrays import Ints
 from humanoid.displacers import displacer_weights
 from humanoid.face_joints import with_face_joints
 from humanoid.motion import Motion
+from humanoid.other_rigs import MIXAMO_NAMES, in_t_pose, t_pose_turns, with_mixamo_names
+from humanoid.skeleton import Skeleton
 
-MARK = re.compile(rb'"generator":"hanim-live"')
+
+def export_glb(motion: Motion, path: Path, subject: Subject, options: ExportOptions) -> None:
+    """A character keeps its own rig, unless another rest pose or other names are asked for."""
+    if subject.character and not options.t_pose and options.names == "hanim":
+        write_bytes(path, animated_character(motion, subject.character, subject.take_name))
+    else:
+        write_glb(motion, path, subject.humanoid(), subject.take_name, t_pose=options.t_pose, names=options.names)
 
 
-def write_glb(motion: Motion, path: Path, humanoid: Node) -> None:
+def write_glb(
+    motion: Motion, path: Path, humanoid: Node, take_name: str = "take", *, t_pose: bool = False, names: str = "hanim"
+) -> None:
     """`humanoid` has the motion's skeleton, and its textures inside it. Joints are nodes 0 onwards, in order."""
+    motion, pieces = with_face_joints(motion), list(pieces_of(humanoid, motion.skeleton.names))
+    if t_pose:
+        motion, pieces = in_t_pose(motion), [_raised(piece, motion.skeleton) for piece in pieces]
+    if names == "mixamo":
+        owners = _mixamo_owners(motion.skeleton)
+        motion, pieces = with_mixamo_names(motion), [_handed_over(piece, owners) for piece in pieces]
     gltf, skeleton = Container(), motion.skeleton
-    for joint, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents, strict=True)):
-        bone_m = skeleton.centers_m[joint] - (skeleton.centers_m[parent] if parent >= 0 else 0)
-        children = [child for child, its_parent in enumerate(skeleton.parents) if its_parent == joint]
-        gltf.add("nodes", name=name, translation=bone_m.tolist(), **({"children": children} if children else {}))
+    gltf.skeleton(skeleton, skeleton.names)
     curves = [(0, "translation", skeleton.centers_m[0] + motion.translations_m)]
-    for joint, turns in enumerate(with_face_joints(motion).rotations.swapaxes(0, 1)):
-        if turns[:, :3].any():
-            same = rotations.continuous(turns)  # Some readers blend the four numbers.
-            curves.append((joint, "rotation", same / np.linalg.norm(same, axis=1, keepdims=True)))
+    turning = enumerate(motion.rotations.swapaxes(0, 1))
+    curves += [(joint, "rotation", turns) for joint, turns in turning if turns[:, :3].any()]
 
     roots = [0]
-    if pieces := list(pieces_of(humanoid, skeleton.names)):
+    if pieces:
         targets = list(dict.fromkeys(name for piece in pieces for name in piece.moves))
         materials = Materials(gltf)
         primitives = [_primitive(gltf, piece, targets, materials) for piece in pieces]
@@ -46,14 +59,37 @@ def write_glb(motion: Motion, path: Path, humanoid: Node) -> None:
         if targets and motion.expressions is not None:
             mixes = displacers_of(humanoid).mixes
             weights = np.column_stack([displacer_weights(mixes.get(name, {}), motion.expressions) for name in targets])
-            curves.append((roots[-1], "weights", weights.ravel()))
+            curves.append((roots[-1], "weights", weights))
     gltf.add("scenes", nodes=roots)
-
-    times = gltf.accessor(motion.times_s - motion.times_s[0])
-    samplers = [{"input": times, "output": gltf.accessor(values)} for _, _, values in curves]
-    channels = [{"sampler": n, "target": {"node": node, "path": field}} for n, (node, field, _) in enumerate(curves)]
-    gltf.add("animations", name="take", samplers=samplers, channels=channels)
+    gltf.animation(take_name, motion.times_s, curves)
     write_bytes(path, gltf.to_bytes())
+
+
+def _raised(piece: Piece, skeleton: Skeleton) -> Piece:
+    """The shape in a T-pose that skinning turns back into the given one, as the arms are mostly down."""
+    raised_m, turns = skeleton.place(np.zeros(3), t_pose_turns(skeleton))
+    lowering = rotations.rotate(turns[:, None], np.eye(3))
+    shifts_m = skeleton.centers_m - np.matvec(lowering, raised_m)
+    raising = np.linalg.inv(np.einsum("pj,pjab->pab", piece.weights, lowering[piece.joints]))
+    points_m = np.matvec(raising, piece.triangles.points - np.vecmat(piece.weights, shifts_m[piece.joints]))
+    moves = {name: np.matvec(raising, moves_m) for name, moves_m in piece.moves.items()}
+    return piece._replace(triangles=piece.triangles._replace(points=points_m), moves=moves)
+
+
+def _mixamo_owners(skeleton: Skeleton) -> Ints:
+    """For each joint, the nearest at or above it that Mixamo has, as a place among those."""
+    owners: list[int] = []
+    for name, parent in zip(skeleton.names, skeleton.parents, strict=True):
+        owners.append(max(owners, default=-1) + 1 if name in MIXAMO_NAMES or parent < 0 else owners[parent])
+    return np.array(owners)
+
+
+def _handed_over(piece: Piece, owners: Ints) -> Piece:
+    """glTF lets a point list each joint once."""
+    joints = owners[piece.joints]
+    firsts = (joints[:, :, None] == joints[:, None, :]).argmax(axis=2)
+    weights = np.vecmat(piece.weights, np.eye(joints.shape[1])[firsts])
+    return piece._replace(joints=joints * (weights > 0), weights=weights)
 
 
 def _primitive(gltf: Container, piece: Piece, targets: list[str], materials: Materials) -> dict[str, Any]:

@@ -10,13 +10,11 @@ from formats.format import Reader
 from formats.known import READERS
 from formats.motions.clip import HEAD_BYTES, MAX_BYTES, Clip, MotionError
 from formats.motions.conform import World, conform
-from formats.motions.mapping_file import h_anim_name, read_mapping, write_mapping
+from formats.motions.mapping_file import read_mapping, write_mapping
+from formats.motions.matching import given_joints, matched_joints
 from formats.motions.people import people_in, tree_of
 from humanoid.errors import HanimLiveError
-from humanoid.joints import BALL, SIDES, opposite
-from humanoid.mapper import Tree, match_joints
 from humanoid.motion import Motion
-from formats.motions.matching import given_joints, matched_joints
 
 __all__ = ["Imported", "UnknownSkeletonError", "is_motion", "read_mapping", "read_motion", "write_mapping"]
 

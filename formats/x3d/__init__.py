@@ -7,8 +7,8 @@ from formats.x3d.writing import MARK, write_x3d
 READER = Reader((), is_animated_scene, read_x3d)  # By its suffix alone, it is a figure.
 WRITER = Writer(
     ".x3d",
-    lambda motion, out, humanoid, asked: write_x3d(
-        motion, out, humanoid(), asked.tolerance_deg if asked.interpolators else None
+    lambda motion, out, subject, asked: write_x3d(
+        motion, out, subject.humanoid(), asked.tolerance_deg if asked.interpolators else None
     ),
     MARK,
     ("--skeleton", "--interpolators", "--tolerance"),

@@ -5,9 +5,9 @@ from pathlib import Path
 from capture.files.patterns import expanded
 from capture.files.tables.legend import read_legend
 from capture.sources import refuse_endless
-from formats.x3d.figure import read_figure
 from hanim_live.conversion import Conversion
 from hanim_live.export import SUFFIXES
+from hanim_live.figures import read_avatar
 from humanoid.errors import HanimLiveError
 
 
@@ -27,4 +27,4 @@ def check_request(typed: list[str], template: Conversion, suffix: str) -> None:
     if (path := template.reading.map_file) and not path.is_file():
         raise HanimLiveError(f"{path} is not a file. Check its name.")
     if template.avatar:
-        read_figure(template.avatar)
+        read_avatar(template.avatar)

@@ -19,13 +19,16 @@ def convert(
         list[str],
         typer.Argument(
             metavar="IN",
-            help="A video, a skeleton, marker or motion file, a take or a figure; or folders and patterns.",
+            help="A video, a skeleton, marker or motion file, a take, a figure or a character; or several.",
         ),
     ],
     out: Annotated[
         str,
         typer.Option(
-            "--output", "-o", metavar="OUT", help="A .bvh, .x3d, .glb, .csv, .html or .take file, or a folder."
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="A .bvh, .x3d, .glb, .fbx, .vrma, .csv, .html or .take file, or a folder.",
         ),
     ],
     overwrite: Overwrite = False,
@@ -51,13 +54,13 @@ def convert(
     avatar: Avatar = None,
     skeleton: ShowSkeleton = False,
     units: Annotated[str, typer.Option(metavar="cm|m|mm|in", help="A BVH's unit of length.")] = "cm",
-    t_pose: Annotated[bool, typer.Option("--t-pose", help="Give a BVH a T-pose at rest.")] = False,
-    names: Annotated[str, typer.Option(metavar="hanim|mixamo", help="A BVH's joints.")] = "hanim",
+    t_pose: Annotated[bool, typer.Option("--t-pose", help="Give a BVH, GLB or FBX a T-pose at rest.")] = False,
+    names: Annotated[str, typer.Option(metavar="hanim|mixamo", help="The joints of a BVH, GLB or FBX.")] = "hanim",
     interpolators: Annotated[bool, typer.Option("--interpolators", help="Write X3D without HAnimMotion.")] = False,
     tolerance: Annotated[float, typer.Option(metavar="DEG", help="Drop keys of interpolators within this.")] = 0.25,
     cameras: Cameras = None,
 ) -> None:
-    """Convert videos, takes, skeleton files and motion files. It also upgrades a figure to X3D 4."""
+    """Convert videos, takes, skeleton files and motion files. It also makes a figure or a character into X3D 4."""
     from capture.sources import CameraSet, refuse_endless
     from formats.format import ExportOptions
     from hanim_live.conversion import Conversion

@@ -19,7 +19,8 @@ DEFAULT_TAKES = Path("recordings")
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port to serve on; 0 picks a free one.")]
 Takes = Annotated[Path, typer.Option(metavar="DIR", help="The folder of takes.")]
 Avatar = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="An H-Anim figure, in X3D or VRML97, to drive instead of ours.")
+    Path | None,
+    typer.Option(metavar="FILE", help="A VRM, glTF or FBX character, or an H-Anim figure, instead of ours."),
 ]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace files that are not our own exports; never an input or a take.")

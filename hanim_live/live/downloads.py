@@ -38,9 +38,9 @@ class Downloads:
 
 def _saved(figure: ServedFigure, folder: Path) -> Path:
     """The figure as it was read, since a dropped one has no file and a named one may have changed."""
-    for name, content in {**figure.textures, "figure.x3d": figure.x3d}.items():
+    for name, content in figure.files.items():
         (folder / Path(name).name).write_bytes(content)
-    return folder / "figure.x3d"
+    return folder / next(iter(figure.files))
 
 
 async def _convert(conversion: Conversion) -> list[Path]:

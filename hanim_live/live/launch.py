@@ -62,6 +62,8 @@ def run_live(
             Server(figures, uploaded_figure, routes, AccessPolicy(origins or ()), port=port, studio=studio)
         )
         vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, say)))
+        if vmc:
+            vmc.follow(figures)
         pipeline = Pipeline(
             server,
             recorder,

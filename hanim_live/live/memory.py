@@ -26,7 +26,7 @@ class Choices(msgspec.Struct, frozen=True):
 
 class _KeptFigure(msgspec.Struct):
     name: str
-    files: dict[str, bytes]  # Its X3D and its textures.
+    files: dict[str, bytes]  # Those from which it is read.
     unmatched: tuple[str, ...]
     notes: tuple[str, ...]
 
@@ -59,9 +59,7 @@ class StageMemory:
         self._saver.submit(self._save, _CHOICES, lambda: msgspec.json.encode(choices))
 
     def keep_figure(self, figure: ServedFigure | None) -> None:
-        kept = figure and _KeptFigure(
-            figure.name, {"figure.x3d": figure.x3d, **figure.textures}, figure.unmatched, figure.notes
-        )
+        kept = figure and _KeptFigure(figure.name, dict(figure.files), figure.unmatched, figure.notes)
         self._saver.submit(self._save, _FIGURE, lambda: msgspec.msgpack.encode(kept) if kept else b"")
 
     def close(self) -> None:

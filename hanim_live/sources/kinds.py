@@ -10,6 +10,7 @@ from capture.files.markers.labels import marker_name
 from capture.files.reading import content_of
 from capture.sources import CameraSet, Source, is_file, is_picture_feed, scheme_of
 from formats import take
+from formats.characters import contents
 from formats.known import READERS
 from formats.motions.reading import is_motion, read_mapping
 from formats.x3d.figure import is_figure
@@ -56,7 +57,7 @@ def _kind_of_file(path: Path) -> Kind:
     if take.is_take_file(path):
         return TAKE if take.has_camera(path) else TAKE_WITHOUT_CAMERA
     if is_motion(path):
-        return MOTION
+        return FIGURE if contents(path) == (True, False) else MOTION
     by_name = _BY_SUFFIX.get(path.suffix.lower(), FIGURE if is_figure(path.name) else VIDEO)
     return _BY_CONTENT.get(content_of(path), by_name)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from capture.live_source import LiveSource, open_playback, open_sensor
 from capture.sources import CameraSet, Source, has_end, refuse_endless
-from formats.x3d.figure import read_figure
+from hanim_live.figures import read_avatar
 from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.motion_files import MotionFile, SaveMap
@@ -34,7 +34,7 @@ def open_recording(
         refuse_endless(source)
     kind, guesses = kinds.kind_of(source), guesses or Guesses()
     if kind is kinds.FIGURE:
-        read_figure(Path(str(source)))  # A damaged file may have lost its animation, and the damage is the cause.
+        read_avatar(Path(str(source)))  # A damaged file may have lost its animation, and the damage is the cause.
         raise HanimLiveError(f"{source} is {kind.noun}. To move it, name a recording and add: --avatar {source}")
     kinds.check_options(source, kind, options)
     if isinstance(source, CameraSet):

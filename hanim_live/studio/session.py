@@ -12,8 +12,8 @@ from formats.format import ExportOptions
 from formats.take import SUFFIX
 from formats.take.edits import read_edits, recording_id
 from formats.take.versions import TakeChangedError, Version
-from formats.x3d.figure import parse_figure
 from hanim_live.export import bundled, export
+from hanim_live.figures import figure_among
 from hanim_live.overwriting import Guard
 from hanim_live.sources.options import USUAL, SourceOptions
 from hanim_live.studio.importing import Importer
@@ -194,7 +194,7 @@ class Session:
 
     def _exported(self, asked: messages.Export) -> bytes:
         (take, version), served = self._take(asked), self.surroundings.figure
-        figure = parse_figure(served.x3d, "figure.x3d", served.textures.get) if served else None
+        figure = figure_among(served.files)[1] if served else None
         names = "rate_hz", "units", "t_pose", "names", "interpolators", "tolerance_deg"
         options = ExportOptions(**{name: getattr(asked, name) for name in names})
         motions, notes = take.to_export(), take.notes

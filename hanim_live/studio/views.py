@@ -13,6 +13,7 @@ from humanoid import rotations
 from humanoid.displacers import Displacers
 from humanoid.edits.frames import UP, heading_rad
 from humanoid.face_joints import with_face_joints
+from humanoid.followers import with_followers
 from humanoid.joints import ARMS, BALL, LEGS
 from humanoid.motion import Motion
 from humanoid.skeleton import Skeleton
@@ -75,7 +76,7 @@ class ShownFigure:
         if self._figure:
             from retarget.transfer import Transfer
 
-            motion = Transfer(self._figure.skeleton).apply(motion)
+            motion = with_followers(Transfer(self._figure.skeleton).apply(motion), self._figure.followers)
         motion = with_face_joints(motion)
         turns = motion.rotations.astype(np.float32)
         turns *= 32767

@@ -150,7 +150,7 @@ class Take:
             tolerance_deg=tolerance_deg,
         )
         guard = Guard((self.path,), overwrite, origin_of(self.path))
-        return write_motions(self.to_export(person), path, options, avatar, guard)
+        return write_motions(self.to_export(person), path, options, avatar, guard, self.path.stem)
 
     def to_export(self, person: int | None = None) -> dict[int, Motion]:
         """By person, as `convert` has them: frames stay as they came until an edit needs them even."""

@@ -15,7 +15,30 @@ interface Mesh {
   _multiIndIndices?: number[];
 }
 
+interface Drawable {
+  shape: X3DNode;
+  transform: Matrix;
+  sortType: string;
+  sortKey: number;
+  priority: number;
+  zPos: number;
+  draw?: (lights: X3DNode[], view: Matrix, projection: Matrix) => void; // Ours.
+}
+
+interface DrawableCollection {
+  collection: Record<string, Drawable[] | undefined>;
+  length: number;
+  viewMatrix: Matrix;
+}
+
+interface Renderer {
+  ctx3d: WebGLRenderingContext;
+  stateManager: Record<string, (...values: unknown[]) => void>;
+  renderShape(drawable: Drawable, viewarea: unknown, lights: X3DNode[], count: number, view: Matrix, scene: Matrix, light: unknown, projection: Matrix, gl: unknown): void;
+}
+
 interface X3DDocument {
+  ctx: Renderer;
   downloadCount: number;
   needRender: boolean;
   _scene: X3DNode;
@@ -23,6 +46,7 @@ interface X3DDocument {
 
 interface NameSpace {
   doc: X3DDocument;
+  getURL(url?: string): string;
   routeLateRoutes(): void;
   setupTree(element: Element, parent: X3DNode): X3DNode | null;
 }
@@ -41,10 +65,11 @@ interface X3DNode {
   _restCoords?: Vector[];
   [addField: `addField_${string}`]: (...values: unknown[]) => void;
   addChild(node: X3DNode, field: string | null): boolean;
-  collectDrawableObjects(...values: unknown[]): void;
+  collectDrawableObjects(transform: Matrix, collection: DrawableCollection): unknown;
   fieldChanged(field: string): void;
   getCurrentTransform(): Matrix;
-  getVolume(): { min: x3dom.fields.SFVec3f; max: x3dom.fields.SFVec3f; isValid(): boolean };
+  getNavigationInfo(): X3DNode; // Of a scene.
+  getVolume(): x3dom.fields.BoxVolume;
   invalidateVolume(): void;
   nodeChanged(): void;
   postMessage(field: string, value: unknown): void;
@@ -100,6 +125,13 @@ declare namespace x3dom.fields {
     toGL(): number[];
   }
 
+  class BoxVolume {
+    min: SFVec3f;
+    max: SFVec3f;
+    extendBounds(min: Vector, max: Vector): void;
+    isValid(): boolean;
+  }
+
   const MFVec3f: new (points: Vector[]) => Vector[];
 
   class Quaternion {
@@ -118,10 +150,12 @@ declare namespace x3dom.fields {
     static scale(factors: Vector): Matrix;
     static translation(offset: Vector): Matrix;
     [cell: `_${number}${number}`]: number;
+    det(): number;
     inverse(): Matrix;
     mult(inner: Matrix): Matrix;
     multFullMatrixPnt(point: Vector): SFVec3f;
     multMatrixPnt(point: Vector): SFVec3f;
     multMatrixVec(direction: Vector): SFVec3f;
+    toGL(): number[];
   }
 }

@@ -23,7 +23,7 @@ from capture.calibration.timestamps import recorded_times_s
 from capture.files.tables.legend import read_legend
 from capture.multiview.fusion import shared_times_s
 from capture.multiview.view import View
-from formats.fbx import reading as fbx
+from formats.fbx import blender as fbx
 from formats.motions.reading import read_mapping, read_motion
 from formats.take import read_observations
 from formats.x3d.check import check_figure

@@ -15,6 +15,7 @@ from formats.x3d.figure.face import apply_face_map
 from formats.x3d.figure.foreign_names import rename_foreign_joints
 from formats.x3d.figure.rebuilding import rebuilt
 from formats.x3d.figure.rest_pose import RestPose, binding_matrices
+from formats.x3d.figure.rigging import has_rigging
 from formats.x3d.figure.strays import doubly_placed
 from formats.x3d.scene.graph import MAX_BYTES, Load, Scene, read_scene
 from formats.x3d.scene.node import Node, SceneError, quoted
@@ -23,7 +24,6 @@ from formats.x3d.scene.writer import document
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.skeleton import Skeleton
-from formats.x3d.figure.rigging import has_rigging
 
 if TYPE_CHECKING:
     from formats.gltf.character import Character  # glTF's writer reads figures.
@@ -161,6 +161,7 @@ def _figure(scene: Scene, name: str, load: Load) -> Figure:
     if len(found) > 1:
         notes.append(f"The first of its {len(found)} humanoids is used.")
     is_animated = any(node.kind in ("TimeSensor", "HAnimMotion", "Script") for node in scene.root.walk())
+    unmatched = [] if has_rigging(humanoid) else unmatched  # A character's own bones are no mistake.
     return Figure(skeleton, tuple(unmatched), cleaner.files, tuple(notes), humanoid, is_animated)
 
 

@@ -1,5 +1,6 @@
 /** Describes a humanoid of the page to the server: upright, facing +Z and of a person's size, however it was modelled. */
 
+import { metadata } from "./character/elements.js";
 import { describeFace } from "./face.js";
 import { isA, nameOf } from "./nodes.js";
 import { nearestAxis } from "./rest-pose.js";
@@ -36,7 +37,8 @@ export function describe(humanoid, faceMap) {
   const triples = (field) => joints.map(({ _vf }) => (_vf[field].length === 3 ? Array.from(_vf[field], Number) : null));
   const centers_m = modelled.map((center) => toPose.multMatrixPnt(center).toGL());
   const restrictions = { llimit: triples("llimit"), ulimit: triples("ulimit"), stiffness: triples("stiffness") };
-  return { skeleton: { names, parents, centers_m, ...restrictions, ...describeFace(humanoid, faceMap) }, joints, toPose };
+  const followers = metadata(humanoid.rigging, "followers");
+  return { skeleton: { names, parents, centers_m, followers, ...restrictions, ...describeFace(humanoid, faceMap) }, joints, toPose };
 }
 
 /**

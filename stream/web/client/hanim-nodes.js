@@ -1,5 +1,6 @@
 /** Gives both of X3DOM's builds the same H-Anim nodes. The usual build has none; the full one skins a frame late. */
 
+import { isCharacterSkin } from "./character/elements.js";
 import { forgetHumanoid, tickHumanoid } from "./humanoid.js";
 import { tieClock } from "./motion.js";
 import { isA } from "./nodes.js";
@@ -39,6 +40,14 @@ export function registerHAnimNodes() {
       writtenPlace(this);
     },
   });
+  const { IndexedTriangleSet } = x3dom.nodeTypes;
+  const { nodeChanged: buildMesh } = IndexedTriangleSet.prototype;
+  override(IndexedTriangleSet, {
+    nodeChanged() {
+      // We draw a character's skin, and X3DOM would copy all of its points for each shape.
+      if (!isCharacterSkin(this._xmlNode?.parentElement)) buildMesh.call(this);
+    },
+  });
   override(motion, {
     setupRoute(fromField, target, toField) {
       if (fromField === "cycleTime" && isA(target, "TimeSensor")) tieClock(this, target);
@@ -49,7 +58,7 @@ export function registerHAnimNodes() {
     collectDrawableObjects,
     addChild(node, field) {
       const held = field || (isA(node, "X3DCoordinateNode") ? "skinCoord" : "");
-      return X3DNode.prototype.addChild.call(this, node, ["skinCoord", "joints"].includes(held) ? held : "children");
+      return X3DNode.prototype.addChild.call(this, node, ["skinCoord", "joints", "metadata"].includes(held) ? held : "children");
     },
     nodeChanged() {
       forgetHumanoid(this);

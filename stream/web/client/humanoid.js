@@ -1,5 +1,7 @@
 /** The HAnimHumanoids of the page's scenes: their parts, and the work that each needs before a frame is drawn. */
 
+import { Character } from "./character/character.js";
+import { riggingOf } from "./character/elements.js";
 import { Deformer } from "./deformer.js";
 import { MotionPlayer } from "./motion.js";
 import { isA, isInScene, redraw } from "./nodes.js";
@@ -60,6 +62,9 @@ export class Humanoid {
       skin.fieldChanged("point");
     }
     const bones = this.links.map((link) => link.node);
+    this.rigging = riggingOf(node._xmlNode);
+    this.character = this.rigging && this.links.length ? new Character(this, this.rigging) : undefined;
+    if (this.character && skin) displacers.delete(skin);
     this.#deformers = Array.from(displacers, ([points, own]) => new Deformer(points, own, points === skin ? bones : []));
     const switches = node._xmlNode.getAttribute("motionsEnabled")?.toLowerCase().match(/true|false/g) ?? [];
     this.#players = node._childNodes
@@ -92,6 +97,7 @@ export class Humanoid {
   /** @param {number} time_s */
   tick(time_s) {
     if (!this.isDriven) for (const player of this.#players) player.tick(time_s);
+    this.character?.tick(time_s);
     if (!this.#deformers.length) return;
     // X3DOM makes a new matrix whenever a transform changes.
     const hasMoved = this.links.some(({ node }, index) => node._trafo !== this.#skinnedFor[index]);
@@ -136,6 +142,7 @@ export function tickHumanoid(node, time_s) {
 
 /** @param {X3DNode} node If it is still in a scene, it is read again before the next frame. */
 export function forgetHumanoid(node) {
+  humanoids.get(node)?.character?.release();
   if (humanoids.delete(node)) watchers.forEach((watcher) => queueMicrotask(watcher));
 }
 

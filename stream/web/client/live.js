@@ -126,7 +126,7 @@ export class Live extends EventTarget {
           names = message.skeleton.names;
           puppet?.release();
           puppet = new Puppet(humanoid, message, joints, toPose);
-          if (unmatched.length) console.warn("hanim-live: joints that did not match in", who.name, unmatched.join(", "));
+          if (unmatched.length && !humanoid.character) console.warn("hanim-live: joints that did not match in", who.name, unmatched.join(", "));
           if (face.unmatched.length) console.warn("hanim-live: displacers that did not match in", who.name, face.unmatched.join(", "));
           this.#tell("figure", { ...who, names, unmatched, face });
         } else if (message.type === "pose" && names && puppet) {

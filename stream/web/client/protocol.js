@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{names: string[], parents: number[], centers_m: number[][]}} Skeleton
- * @typedef {Skeleton & Record<"llimit" | "ulimit" | "stiffness", (number[] | null)[]> & FaceDescription} Description
+ * @typedef {Skeleton & Record<"llimit" | "ulimit" | "stiffness", (number[] | null)[]> & FaceDescription & {followers: string[]}} Description
  * @typedef {Record<string, string | Record<string, number> | null>} FaceMap
  * @typedef {{displacers: string[], bare_joints: string[], face_map: FaceMap}} FaceDescription
  * @typedef {{expressions: string[], displacers: Record<string, Record<string, number>>, unmatched: string[]}} Face

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from formats.fbx.reading import BLENDER_VARIABLE, find_blender
+from formats.fbx.blender import BLENDER_VARIABLE, find_blender
 from formats.motions.keys import sampled
 from formats.motions.reading import is_motion, read_motion
 from humanoid.errors import HanimLiveError
