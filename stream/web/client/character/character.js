@@ -37,7 +37,10 @@ export class Character {
   constructor({ node, links, displacers }, rigging) {
     this.#node = node;
     this.#links = links;
-    [this.#locals, this.#placed, this.#bends] = [0, 1, 2].map(() => split(new Float64Array(CELLS * links.length)));
+    const matrices = () => split(new Float64Array(CELLS * links.length));
+    this.#locals = matrices();
+    this.#placed = matrices();
+    this.#bends = matrices();
     this.bones = new Float32Array(CELLS * links.length);
     this.skinning = split(this.bones);
 
