@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -11,8 +12,8 @@ from formats.motions.matching import given_joints, matched_joints
 from formats.motions.people import tree_of
 from formats.x3d.scene.writer import Names, identifier
 from humanoid import rotations
-from humanoid.joints import JOINTS, ancestors, standard_name
-from humanoid.mapper.names import meaning
+from humanoid.joints import JOINTS, SIDES, ancestors, standard_name
+from humanoid.mapper.names import LIMBS, WORDS, Meaning, meaning
 
 _DEFORMS, _ORIGINAL = "DEF-", "ORG-"  # Rigify's prefixes. Its other bones are the animator's controls.
 
@@ -55,7 +56,7 @@ class Joints:
 
 def find_joints(rig: Rig, needed: set[int], table: Mapping[str, int], mapping: Mapping[str, str]) -> Joints:
     """`needed` are the nodes that must be joints. `table` is the file's own, and `mapping` the user's."""
-    parents = _bones(rig, needed | {*table.values()})
+    parents = _bones(rig, needed | {*table.values()}, is_guessed=not table)
     refuse_excess(len(parents))
     nodes = _depth_first(parents)
     place_of = {-1: -1} | {node: place for place, node in enumerate(nodes)}
@@ -82,7 +83,7 @@ def find_joints(rig: Rig, needed: set[int], table: Mapping[str, int], mapping: M
     return joints
 
 
-def _bones(rig: Rig, needed: set[int]) -> dict[int, int]:
+def _bones(rig: Rig, needed: set[int], *, is_guessed: bool) -> dict[int, int]:
     """One tree of the skins' joints and the needed nodes, as each node's parent."""
     bones = {joint for joints, _ in rig.skins.values() for joint in joints}
     deforming = {rig.names[bone]: bone for bone in bones if rig.names[bone].startswith(_DEFORMS)}
@@ -96,6 +97,8 @@ def _bones(rig: Rig, needed: set[int]) -> dict[int, int]:
     if not parents:
         raise MotionError("It has no skeleton. Rig it, and export it with its skin.")
     _join_branches(rig, parents)
+    if is_guessed:
+        _join_ends(rig, parents)
     return parents
 
 
@@ -106,18 +109,32 @@ def _descends(node: int, tops: Collection[int], parents: Mapping[int, int]) -> b
 
 
 def _join_branches(rig: Rig, parents: dict[int, int]) -> None:
-    """An export of deforming bones alone leaves limbs loose. From the pelvis out, each takes the nearest joint."""
+    """An export of deforming bones alone leaves the limbs and the face loose. Each takes a joint of the trunk."""
     branches = {top: _depth_first(parents, top) for top, parent in parents.items() if parent < 0}
-    is_trunk = {top: not meaning(rig.names[top]).side for top in branches}
-    joined = branches.pop(max(branches, key=lambda top: (len(branches[top]) > 2, is_trunk[top], len(branches[top]))))
-    pelvis = rig.place(joined[0])
-    for top in sorted(branches, key=lambda top: float(np.linalg.norm(rig.place(top) - pelvis))):
-        side = meaning(rig.names[top]).side
-        collars = [node for node in joined if meaning(rig.names[node]) == (side, "shoulder")]
-        choices = collars if collars and meaning(rig.names[top]).word == "upperarm" else joined
-        choices = [node for node in choices if meaning(rig.names[node]).side in ("", side)] or choices
-        parents[top] = choices[np.linalg.norm(rig.worlds[choices, :3, 3] - rig.place(top), axis=1).argmin()]
-        joined += branches[top]
+    meanings = {top: meaning(rig.names[top]) for top in branches}
+    pelvis = max(branches, key=lambda top: (len(branches[top]) > 2, not meanings[top].side, len(branches[top])))
+    trunk = [node for node in branches.pop(pelvis) if node == pelvis or not meaning(rig.names[node]).side]
+    out = np.linalg.norm(rig.worlds[:, :3, 3] - rig.place(pelvis), axis=1)
+    collars = {meanings[top].side: top for top in branches if meanings[top].word == "shoulder"}
+    for top in branches:
+        inner = [node for node in trunk if out[node] < out[top]] or [pelvis]
+        parents[top] = inner[np.linalg.norm(rig.worlds[inner, :3, 3] - rig.place(top), axis=1).argmin()]
+        if meanings[top].word == "upperarm":
+            parents[top] = collars.get(meanings[top].side, parents[top])
+        elif collars and out[parents[top]] > out[[*collars.values()]].max():  # Above the collar, it is the head's.
+            parents[top] = trunk[out[trunk].argmax()]
+
+
+def _join_ends(rig: Rig, parents: dict[int, int]) -> None:
+    """In a rig for inverse kinematics, a foot or a hand may hang from the root, apart from its limb."""
+    named = {meaning(rig.names[node]): node for node in reversed(parents)}
+    for (middle, _, end), side in product(LIMBS, SIDES):
+        bend, tip = (
+            next((named[own] for word in WORDS[part] if (own := Meaning(side, word)) in named), -1)
+            for part in (middle, end)
+        )
+        if min(bend, tip) >= 0 and not (_descends(tip, {bend}, parents) or _descends(bend, {tip}, parents)):
+            parents[tip] = bend
 
 
 def _hang_from_root(joints: Joints, needed: set[int]) -> None:

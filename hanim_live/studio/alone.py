@@ -1,10 +1,11 @@
 """Serves the studio alone, with no sensor."""
 
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from hanim_live.commands.options import Serving
 from hanim_live.figures import built_in_figure, figure_in_file, uploaded_figure
+from hanim_live.live.memory import StageMemory
 from hanim_live.serving import open_browser, quit_on_signals
 from hanim_live.sources.options import SourceOptions
 from hanim_live.studio.relay import Studio
@@ -22,10 +23,11 @@ def run_studio(serving: Serving, options: SourceOptions) -> None:
     port, no_browser, avatar, takes, *_ = serving
     if takes.exists() and not takes.is_dir():
         raise HanimLiveError(f"{takes} is not a folder. Give --takes the folder that holds your takes.")
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), closing(StageMemory(takes, say)) as memory:
         figures = Figures(built_in_figure(), lambda _: lambda pose: pose)  # No pose is streamed, so none is fitted.
-        if avatar is not None:
-            figures.switch(figure_in_file(avatar, say))
+        if figure := memory.figure() if avatar is None else figure_in_file(avatar, say):
+            figures.switch(figure)
+        figures.on_switch = memory.keep_figure
         routes, studio = Routes(figures, _no_download, home="/studio.html"), Studio(takes, figures, options)
         with Server(figures, uploaded_figure, routes, AccessPolicy(), port=port, studio=studio.serve) as server:
             if not no_browser:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
+from formats.characters import contents
 from formats.motions.reading import UnknownSkeletonError, is_motion, read_mapping, read_motion, write_mapping
 from formats.take import file_stem
+from formats.x3d.figure import is_figure
 from hanim_live.sources.guesses import Guesses, made_up_frames
-from hanim_live.sources.kinds import suited_to
+from hanim_live.sources.kinds import FIGURE, kind_of, suited_to
 from hanim_live.sources.opening import open_recording
 from hanim_live.sources.options import SourceOptions
 from hanim_live.studio.views import summary_of
@@ -45,8 +47,13 @@ class Importer:
             self._missing_bytes -= file.write(chunk)
 
     def describe(self, mapping: Mapping[str, str] | None) -> dict[str, object]:
-        """How a motion file's joints are mapped; nothing for other files. A joint map sent before it is applied."""
+        """How a motion file's joints are mapped; nothing for other files. A joint map sent before it is applied.
+
+        It also tells whether the file is only a figure, or holds one beside its motion.
+        """
         path = self._whole_file()
+        if kind_of(path) is FIGURE:
+            return {"is_figure": True}
         if not is_motion(path):
             return {}
         maps = [file for file in self._files[:-1] if file.suffix.lower() == MAP_SUFFIX]
@@ -58,7 +65,8 @@ class Importer:
             notes = ("No joint was recognised. Choose the pelvis and the limbs.",)
         saved = path.parent.with_name(f"saved{MAP_SUFFIX}")
         write_mapping(whole, saved)
-        joints = {"joints": list(whole.items()), "targets": list(JOINT_NAMES)}
+        has_figure = contents(path).has_mesh or is_figure(path.name)
+        joints = {"joints": list(whole.items()), "targets": list(JOINT_NAMES), "has_figure": has_figure}
         return {**joints, "summary": summary, "notes": notes, "file": saved.read_text(encoding="utf-8")}
 
     def write_take(self, out: Path, mapping: Mapping[str, str] | None, options: SourceOptions) -> tuple[str, list[str]]:

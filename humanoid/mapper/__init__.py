@@ -101,10 +101,13 @@ def _with_spine(tree: Tree, found: dict[str, int], root: int, chest: int, head: 
     found |= _vertebrae(neck, shares, _VERTEBRAE[first_of_neck:], follows_heights=False)
     if head is not None:
         found["skullbase"] = head
-        for joint in tree.below(head):
-            side, word = meaning(tree.names[joint])
-            if (word in ("eye", "faceeye", "adjfaceeye") and side) or word in ("jaw", "lowerjaw"):
-                found.setdefault(f"{side}_eyeball_joint" if side else "temporomandibular", joint)
+        meanings = {joint: meaning(tree.names[joint]) for joint in tree.below(head)}
+        for joint, (side, word) in meanings.items():
+            if word in ("eye", "faceeye", "adjfaceeye") and side:
+                found.setdefault(f"{side}_eyeball_joint", joint)
+            # Where the jaw has sides, as in Rigify's face, each bone is only a stretch of its edge.
+            elif word in ("jaw", "lowerjaw") and ("l", word) not in meanings.values():
+                found.setdefault("temporomandibular", joint)
     return found
 
 

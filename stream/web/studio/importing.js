@@ -5,12 +5,15 @@ import { onDrop } from "../page/upload.js";
 import { openListed } from "./actions.js";
 import { Channel } from "./channel.js";
 import { onClick } from "./elements.js";
+import { useFigure } from "./figure.js";
 import { reviewMapping } from "./mapping.js";
 import { complain, state, update } from "./state.js";
 
 const CHUNK_BYTES = 256 * 1024; // The most that a message may hold.
 /** Files that only serve another: a skeleton, a buffer or a mapping. */
 const COMPANION = /\.(asf|bin|map)$/i;
+const FIGURE = /\.(vrm|glb|gltf|fbx|x3d[vz]*|wr[lz])$/i;
+const OF_A_FIGURE = /\.(png|jpe?g|webp|gif|bmp|tga|face\.json)$/i;
 
 export function mountImporting() {
   const [picker, dropSign] = [find("#files", HTMLInputElement), find("#drop-sign", HTMLElement)];
@@ -26,7 +29,8 @@ export function mountImporting() {
 async function importAll(files) {
   if (state.job) return complain(new Error(`${state.job.label}: wait for that, or cancel it.`));
   if (document.querySelector("#mapping-dialog[open]")) return;
-  const companions = files.filter(({ name }) => COMPANION.test(name));
+  const hasFigure = files.some(({ name }) => FIGURE.test(name));
+  const companions = files.filter(({ name }) => COMPANION.test(name) || (hasFigure && OF_A_FIGURE.test(name)));
   const motions = files.filter((file) => !companions.includes(file));
   const waiting = motions.length ? motions : [...files];
   const [cancelled, undisturbed] = [new AbortController(), whileUserWaits()];
@@ -37,8 +41,8 @@ async function importAll(files) {
   for (let file; !cancelled.signal.aborted && (file = waiting.shift()); ) {
     try {
       const { name, id, notes } = await importOne(file, motions === waiting ? companions : [], cancelled);
-      imported.push([`Imported ${name}.`, ...notes].join(" "));
-      newest = id;
+      imported.push([...(id ? [`Imported ${name}.`] : []), ...notes].join(" "));
+      newest = id ?? newest;
     } catch (error) {
       const { name, message } = /** @type {Error} */ (error);
       if (name !== "AbortError") problems.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
@@ -67,6 +71,7 @@ function whileUserWaits() {
  * @param {File} file
  * @param {File[]} companions
  * @param {AbortController} cancelled
+ * @returns {Promise<Record<string, any>>} With no `id` if it was a figure.
  */
 async function importOne(file, companions, cancelled) {
   const channel = new Channel();
@@ -78,7 +83,7 @@ async function importOne(file, companions, cancelled) {
   const report = (stage, share) => update({ job: { label: `${stage} ${file.name}`, share, cancel } });
   try {
     report("Sending", null);
-    for (const part of [...companions, file]) {
+    for (const part of [...companions.filter(({ name }) => COMPANION.test(name)), file]) {
       await channel.ask({ type: "upload", file_name: part.name, size_bytes: part.size });
       for (let at = 0; at < part.size; at += CHUNK_BYTES) {
         report("Sending", at / part.size);
@@ -90,6 +95,7 @@ async function importOne(file, companions, cancelled) {
     if (found.joints) update({ job: null });
     const mapping = found.joints ? await reviewMapping(file.name, found, channel) : null;
     report("Importing", null);
+    if (found.is_figure || mapping === "figure") return { notes: [await useFigure(file, companions)] };
     return await channel.ask({ type: "import", mapping }, ({ stage, share }) => report(stage, share));
   } finally {
     channel.close();

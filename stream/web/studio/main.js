@@ -6,6 +6,7 @@ import * as stage from "../page/state.js";
 import { mountDeleted } from "./deleted.js";
 import { mountEdits, mountHistory } from "./edits.js";
 import { mountExporting } from "./exporting.js";
+import { mountFigure } from "./figure.js";
 import { mountHandles } from "./handles.js";
 import { mountImporting } from "./importing.js";
 import { mountLibrary } from "./library.js";
@@ -43,6 +44,7 @@ mountHistory();
 mountPosing();
 mountExporting();
 mountImporting();
+mountFigure();
 bindShortcuts();
 
 stage.update({ settings: { ...stage.state.settings, framing: "body", background: "studio" } });

@@ -11,7 +11,8 @@ const PREVIEW_PX = 200;
  * @param {string} fileName
  * @param {Answer} found
  * @param {Channel} channel
- * @returns {Promise<Record<string, string>>} The H-Anim joint for each of the file's, or "" for none.
+ * @returns {Promise<Record<string, string> | "figure">} The H-Anim joint for each of the file's, or "" for none; or that
+ * the user wants the file's figure instead of its motion.
  */
 export function reviewMapping(fileName, found, channel) {
   const dialog = find("#mapping-dialog", HTMLDialogElement);
@@ -50,11 +51,13 @@ export function reviewMapping(fileName, found, channel) {
   setText(find("#mapping-file", HTMLElement), fileName);
   find("#mapping", HTMLElement).replaceChildren(...pickers.map((picker) => element("label", {}, element("span", {}, picker.name), picker)));
   find(".cancel", HTMLElement, dialog).onclick = () => dialog.close();
+  find("#use-figure", HTMLElement).hidden = !found.has_figure;
+  find("#use-figure", HTMLElement).onclick = () => dialog.close("figure");
   show(found);
   dialog.returnValue = "";
   dialog.showModal();
   accept.focus();
   return new Promise((resolve, reject) => {
-    dialog.onclose = () => (dialog.returnValue ? resolve(mapping()) : reject(new DOMException("Called off", "AbortError")));
+    dialog.onclose = () => (dialog.returnValue ? resolve(dialog.returnValue === "figure" ? "figure" : mapping()) : reject(new DOMException("Called off", "AbortError")));
   });
 }
