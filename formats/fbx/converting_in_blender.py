@@ -38,9 +38,23 @@ def to_fbx(source: str, out: str, take_name: str, rate_hz: str, frames: str) -> 
             data = image.packed_file.data
             image.filepath_raw = str(Path(out).with_name(f"texture-{number}.{'png' if data[1:4] == b'PNG' else 'jpg'}"))
             Path(image.filepath_raw).write_bytes(data)
+    for material in bpy.data.materials:
+        _make_principled(material)
     baking = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False, "bake_anim_simplify_factor": 0}
     whole = {"add_leaf_bones": False, "use_mesh_modifiers": False, "path_mode": "COPY", "embed_textures": True}
     _call(bpy.ops.export_scene.fbx, filepath=out, apply_scale_options="FBX_SCALE_ALL", **baking, **whole)
+
+
+def _make_principled(material: Any) -> None:
+    """Blender exports only that kind of shader, and imports an unlit or a toon material as another."""
+    tree = material.node_tree
+    kinds = {node.type: node for node in reversed(tree.nodes)} if tree else {}
+    if "EMISSION" in kinds and "BSDF_PRINCIPLED" not in kinds:
+        shader = tree.nodes.new("ShaderNodeBsdfPrincipled")
+        shader.inputs["Base Color"].default_value = kinds["EMISSION"].inputs["Color"].default_value
+        tree.links.new(shader.outputs[0], kinds["OUTPUT_MATERIAL"].inputs["Surface"])
+        if "TEX_IMAGE" in kinds:
+            tree.links.new(kinds["TEX_IMAGE"].outputs["Color"], shader.inputs["Base Color"])
 
 
 def _confine_pictures(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Writes VRMC_vrm_animation 1.0: VRM's bones from a T-pose, expressions as nodes' X, and the gaze as a node's turn."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from humanoid import rotations, vrm
 from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.face import EXPRESSIONS
-from humanoid.joints import ARMS, LEGS
+from humanoid.joints import ARMS, LEGS, SPINE
 from humanoid.motion import Motion
 from humanoid.other_rigs import t_pose_turns
 
@@ -24,7 +25,7 @@ _NEEDED = "humanoid_root", "vl5", "skullbase", *(joint for limb in ARMS + LEGS f
 
 def export_vrma(motion: Motion, path: Path, subject: Subject, _: ExportOptions) -> None:
     character = subject.character if subject.character and Vrm(subject.character.document) else None
-    motion = vrm.on_bones(motion, character.modelled if character else t_pose_turns(motion.skeleton))
+    motion = vrm.on_bones(_with_spine(motion), character.modelled if character else t_pose_turns(motion.skeleton))
     gltf, skeleton = Container(), motion.skeleton
     if lacking := [joint for joint in _NEEDED if joint not in skeleton.names]:
         raise HanimLiveError(
@@ -40,6 +41,14 @@ def export_vrma(motion: Motion, path: Path, subject: Subject, _: ExportOptions) 
     gltf.add("scenes", nodes=[0, *(node for node, _, _ in curves if node >= len(bones))])
     gltf.animation(subject.take_name, motion.times_s, curves)
     write_bytes(path, gltf.to_bytes(extensionsUsed=[_EXTENSION], extensions={_EXTENSION: told}))
+
+
+def _with_spine(motion: Motion) -> Motion:
+    """VRM needs a spine bone, which is the lowest vertebra, whichever that is."""
+    names = motion.skeleton.names
+    lowest = next((name for name in SPINE if name in names and name.startswith(("vl", "vt"))), None)
+    renamed = tuple("vl5" if name == lowest else name for name in names)
+    return replace(motion, skeleton=replace(motion.skeleton, names=renamed))
 
 
 def _face(gltf: Container, curves: list[Curve], expressions: Floats, character: Character | None) -> Json:
