@@ -153,7 +153,7 @@ def character(vrm=None, *, targets=("jawOpen",), unit_m=1.0):
         attributes = {
             "POSITION": gltf.accessor(points * facing),
             "NORMAL": gltf.accessor(np.tile(2 * signs - 1, (len(boxes), 1)) * np.sign(facing) / np.sqrt(3)),
-            "TEXCOORD_0": gltf.accessor(np.tile(signs[:, :2], (len(boxes), 1))),
+            "TEXCOORD_0": gltf.accessor(np.tile(0.2 + 0.6 * signs[:, :0:-1], (len(boxes), 1))),
             "JOINTS_0": gltf.accessor(np.outer(np.repeat([NODES[box[0]] for box in boxes], 8), (1, 0, 0, 0)), "uint16"),
             "WEIGHTS_0": gltf.accessor(np.tile((1, 0, 0, 0), (len(points), 1))),
         }

@@ -28,7 +28,7 @@ FRAMES = "async (count) => { while (count--) await new Promise(requestAnimationF
 def places_m(page, color):
     """The Y and Z of each pixel in which those colours are strong, and the others weak."""
     pixels = np.array(Image.open(io.BytesIO(page.screenshot(clip={"x": 0, "y": 0, "width": 300, "height": 300}))))
-    rows, columns = np.nonzero(np.where(color, pixels[..., :3] > 100, pixels[..., :3] < 100).all(axis=-1))
+    rows, columns = np.nonzero(np.where(color, pixels[..., :3] > 120, pixels[..., :3] < 120).all(axis=-1))
     return np.column_stack([1.8 - rows / 500, 0.3 - columns / 500])
 
 
@@ -36,7 +36,7 @@ def places_m(page, color):
 def test_a_vrm_has_its_toon_shade_outline_holes_face_and_swinging_hair(player, folder, is_apple):  # noqa: F811
     stand = behaviour("stand", 0.1)
     stand.rotations[:], stand.translations_m[:] = (0, 0, 0, 1), 0
-    write_motion(stand, folder / "figure.x3d", avatar=character(1).save(folder / "in.vrm"))
+    write_motion(stand, folder / "figure.x3d", avatar=character(1).save(folder / "in.vrm"), overwrite=True)
     (folder / "figure.x3d").write_text((folder / "figure.x3d").read_text().replace('enabled="true"', 'enabled="false"'))
     (folder / "own.html").write_text(SCENE)
     player.add_init_script(APPLE * is_apple)
@@ -51,7 +51,7 @@ def test_a_vrm_has_its_toon_shade_outline_holes_face_and_swinging_hair(player, f
     assert head(RED).max() == pytest.approx(0.1, abs=0.01) and head(BLUE).min() == pytest.approx(-0.1, abs=0.01)
     assert places_m(player, WHITE)[:, 0].max() == pytest.approx(1.7 + 0.01 / np.sqrt(3), abs=0.003)
     hair_m, mouth_m = places_m(player, GREEN), places_m(player, YELLOW)[:, 0].min()
-    assert hair_m[:, 1].mean() == pytest.approx(-0.16, abs=0.01)
+    assert hair_m[:, 1].max() == pytest.approx(-0.16, abs=0.005)  # Its front half is cut out.
 
     player.evaluate("own__hanim_jawOpen.setAttribute('weight', 1)")
     player.evaluate("own__hanim_skullbase.setAttribute('rotation', '1 0 0 0.01')")
@@ -67,7 +67,7 @@ def test_a_vrm_has_its_toon_shade_outline_holes_face_and_swinging_hair(player, f
 @pytest.mark.skipif(not X_ITE.is_dir(), reason="needs `npm install --no-package-lock`")
 def test_x_ite_plays_a_converted_character(player, folder):  # noqa: F811
     wave = behaviour("wave", 2.0).sampled_at(np.array([1.0, 1.03]))
-    write_motion(wave, folder / "figure.x3d", avatar=character(1).save(folder / "in.vrm"))
+    write_motion(wave, folder / "figure.x3d", avatar=character(1).save(folder / "in.vrm"), overwrite=True)
     text = (folder / "figure.x3d").read_text()
     start, humanoid = text.index("<Viewpoint"), text.index("<HAnimHumanoid")
     (folder / "figure.x3d").write_text(text[:start] + '<Viewpoint position="0 1 3.2"/>' + text[humanoid:])
@@ -77,6 +77,7 @@ def test_x_ite_plays_a_converted_character(player, folder):  # noqa: F811
     assert np.ptp(rows) > 150 and np.ptp(columns) > 50  # It is 35 pixels wide with its arms down.
 
 
+@pytest.mark.slow
 def test_a_dropped_character_moves_outlasts_a_restart_and_is_exported_as_itself(start, page, waving, tmp_path):
     first = start("live", waving, "--record", "hello")
     first.wait()
@@ -96,6 +97,7 @@ def test_a_dropped_character_moves_outlasts_a_restart_and_is_exported_as_itself(
     assert exported.json["nodes"] == character(1).json["nodes"] and exported.json["animations"][0]["name"] == "hello"
 
 
+@pytest.mark.slow
 def test_the_studio_takes_a_character_and_gives_the_mannequin_back(start, page, tmp_path):
     (tmp_path / "recordings").mkdir()
     Take.create(tmp_path / "recordings/wave.take", "wave", 0.5)
