@@ -116,15 +116,16 @@ class Document:
         image = self.json["images"][index]
         return bytes(self.view(image["bufferView"])) if "bufferView" in image else self._file(image.get("uri", ""))
 
-    def view(self, index: int) -> memoryview:
+    def view(self, index: int, *, is_open_ended: bool = False) -> memoryview:
+        """Some exporters understate a view's length, and an accessor knows its own."""
         view = self.json["bufferViews"][index]
         if not (packed := next(filter(None, (extension(view, name) for name in MESHOPT)), None)):
-            return self._stored(view)
+            return self._stored(view)[: None if is_open_ended else view["byteLength"]]
         if index not in self._unpacked:
             size = packed["count"] * packed["byteStride"]
             if not 0 <= size <= MAX_BYTES - sum(map(len, self._unpacked.values())):
                 raise MotionError(f"It unpacks to more than {MAX_BYTES >> 20} MB. Simplify its meshes.")
-            self._unpacked[index] = meshopt_bytes(bytes(self._stored(packed)), packed)
+            self._unpacked[index] = meshopt_bytes(bytes(self._stored(packed)[: packed["byteLength"]]), packed)
         return memoryview(self._unpacked[index])
 
     def _count(self, numbers: int) -> None:
@@ -145,7 +146,11 @@ class Document:
         return (values / np.iinfo(kind).max).clip(-1) if accessor.get("normalized") and kind.kind != "f" else values
 
     def _rows(self, user: Json, kind: int, count: int, width: int) -> Floats:
-        data, item, start = self.view(user["bufferView"]), np.dtype(_COMPONENTS[kind]), user.get("byteOffset", 0)
+        data, item, start = (
+            self.view(user["bufferView"], is_open_ended=True),
+            np.dtype(_COMPONENTS[kind]),
+            user.get("byteOffset", 0),
+        )
         stride = self.json["bufferViews"][user["bufferView"]].get("byteStride") or width * item.itemsize
         if start < 0 or stride < 0 or start + (count - 1) * stride + width * item.itemsize > len(data):
             raise MotionError(f"Its buffer is cut short at byte {len(data)}; {whole_frames(0)}. Copy it again.")
@@ -159,7 +164,7 @@ class Document:
             raise MotionError(f"It needs {address[:100]}. Put that in the same folder, or export a .glb.")
         if start < 0:
             raise ValueError("a buffer view starts before its buffer")
-        return memoryview(data)[start : start + view["byteLength"]]
+        return memoryview(data)[start:]
 
     def _file(self, address: str) -> bytes | None:
         if address not in self._beside:
