@@ -42,3 +42,4 @@ class SensorFrame(NamedTuple):
     time_s: float
     layout: Layout
     bodies: list[SensorBody]
+    axes: str | None = None  # Where a table's own x, y and z pointed, as a legend says it.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
 
+from capture.tracking import Spot
 from humanoid.arrays import Picture
 from humanoid.observation import Observation
 
@@ -19,6 +20,7 @@ class Frame:
     notes: tuple[str, ...] = ()  # Lines for the user that hold for now, such as why there is no face.
     camera_number: int | None = None  # None for a file or a stream.
     others: tuple[Observation, ...] = ()  # One for each place after the first, of nobody where it is empty.
+    pick: Callable[[Spot], None] | None = None  # Follows whoever is there in the next pictures. For the same thread.
 
     @classmethod
     def of(cls, everyone: Iterable[Observation]) -> Self:

@@ -14,6 +14,7 @@ from capture.network.pose_frames import PoseFrame
 from capture.network.senders import Feed
 from capture.sources import CameraSet, Source, is_picture_feed
 from capture.tracking import Tracking
+from capture.vertical import with_up
 from humanoid.errors import HanimLiveError
 
 
@@ -47,7 +48,8 @@ def open_sensor(source: Source | CameraSet, tracking: Tracking, say: Callable[[s
             feed = resources.enter_context(closing(Feed(str(source), tracking, closed, say)))
             frames = feed.frames()
         resources.callback(frames.close)
-        return LiveSource(frames, closed, resources.pop_all(), switch_camera, feed)
+        stated = (with_up(frame, tracking.up) if isinstance(frame, Frame) else frame for frame in frames)
+        return LiveSource(stated, closed, resources.pop_all(), switch_camera, feed)
 
 
 def _refuse_switch(_number: int) -> None:

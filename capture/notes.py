@@ -19,7 +19,8 @@ def say_people_left_out(say: Say, present: int, wanted: int, *, can_follow: bool
 
 
 def say_somebody_left_out(say: Say, wanted: int, *, can_follow: bool) -> None:
-    say(f"Somebody else is in view too, and was left out.{_more_people(wanted + 1, wanted) * can_follow}")
+    other = " --follow chooses who." * (wanted == 1)
+    say(f"Somebody else is in view too, and was left out.{(_more_people(wanted + 1, wanted) + other) * can_follow}")
 
 
 def _more_people(present: int, wanted: int) -> str:

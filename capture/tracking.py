@@ -1,10 +1,13 @@
 """What to look for in a source."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from humanoid.errors import HanimLiveError
 from humanoid.observation import DEFAULT_FIELD_OF_VIEW_DEG
+
+Spot = tuple[float, float]  # Across and down a picture, each from 0 to 1.
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,10 @@ class Tracking:
     marker_names: tuple[tuple[str, str], ...] = ()  # A marker file's labels, each with what it means or "".
     is_calibrated: bool = False  # Whether it is one view of several, whose camera is known.
     is_rate_shared: bool = False  # Whether `rate_hz` was given for many files, of which some may have times.
+    follow: Spot | None = None  # The performer is whoever is nearest to it.
+    up: str | None = None  # One of the source's own axes, such as "-x".
+    span_s: tuple[float, float] = 0.0, math.inf  # The part of a file to read.
+    looks_ahead: bool = False  # Whether a video's later frames may decide who is where in earlier ones.
 
     def refuse_rate(self, path: Path) -> None:
         """For a file that has times."""

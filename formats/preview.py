@@ -37,6 +37,7 @@ BACKGROUND, FLOOR, INPUT, GUESS, PLANTED = (
     (90, 230, 90),
 )
 SIDE_COLOURS, MIDDLE_COLOUR = {"l_": (60, 140, 255), "r_": (255, 180, 60)}, (120, 230, 240)
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 Projection = Callable[[Floats], Floats]  # From (points, 3) on the stage to (points, 2) pixels.
 
@@ -110,7 +111,9 @@ def _panels(picture: Picture, people: list[_Person], px_per_m: float) -> Picture
         if person.pose.measured or len(people) == 1:
             _draw_person(picture, list(views.values()), person, is_numbered=len(people) > 1)
     is_measured = any(person.pose.measured for person in people)
-    _label(picture, f"{people[0].pose.time_s:.2f} s" + ("" if is_measured else ", filled in"))
+    shot = people[0].seen.shot
+    remarks = {f"shot {shot.number + 1}": shot.number > 0, "camera moves": shot.is_moving, "filled in": not is_measured}
+    _label(picture, ", ".join([f"{people[0].pose.time_s:.2f} s", *filter(remarks.get, remarks)]))
     for name, (panel, _) in views.items():
         _label(panel, name)
     return np.hstack([picture, *(panel for panel, _ in views.values())])
@@ -178,7 +181,8 @@ def _draw_pose(panel: Picture, pose: Pose, pixels: Floats) -> None:
         _line(panel, pixels[parent], pixels[joint], SIDE_COLOURS.get(names[joint][:2], MIDDLE_COLOUR), width_px)
     for contact, is_held in zip(CONTACTS.values(), pose.contacts, strict=True):
         if is_held:
-            end = pixels[names.index(contact.ends[-1])]
+            end = pixels[[*map(names.index, contact.ends[contact.is_underfoot :])]].mean(axis=0)
+            _line(panel, end, end, BACKGROUND, 11)
             _line(panel, end, end, PLANTED, 8)
 
 
@@ -190,4 +194,8 @@ def _line(panel: Picture, start: Floats, end: Floats, colour: tuple[int, int, in
 
 
 def _label(panel: Picture, text: str, corner_px: Sequence[int] = (10, 24)) -> None:
-    cv2.putText(panel, text, corner_px, cv2.FONT_HERSHEY_SIMPLEX, 0.55, INPUT, 1, cv2.LINE_AA)
+    """On a dark plate, since the video may be of any colour."""
+    (left_px, base_px), ((width_px, height_px), below_px) = corner_px, cv2.getTextSize(text, _FONT, 0.55, 1)
+    corners_px = (left_px - 5, base_px - height_px - 4), (left_px + width_px + 5, base_px + below_px + 1)
+    cv2.rectangle(panel, *corners_px, BACKGROUND, cv2.FILLED)
+    cv2.putText(panel, text, corner_px, _FONT, 0.55, INPUT, 1, cv2.LINE_AA)

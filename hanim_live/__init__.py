@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "CONTACTS",
     "EXPRESSIONS",
     "LAYOUTS",
     "HanimLiveError",
@@ -31,6 +32,7 @@ _HOMES = {
     "hanim_live.motions": ("avatar_skeleton", "read_motion", "write_motion"),
     "hanim_live.observing": ("observe", "observe_people", "solve"),
     "hanim_live.takes.take": ("Take",),
+    "humanoid.contacts": ("CONTACTS",),
     "humanoid.errors": ("HanimLiveError",),
     "humanoid.face": ("EXPRESSIONS",),
     "humanoid.layouts": ("LAYOUTS",),
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
     from hanim_live.motions import avatar_skeleton, read_motion, write_motion
     from hanim_live.observing import observe, observe_people, solve
     from hanim_live.takes.take import Take
+    from humanoid.contacts import CONTACTS
     from humanoid.errors import HanimLiveError
     from humanoid.face import EXPRESSIONS
     from humanoid.layouts import LAYOUTS

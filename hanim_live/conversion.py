@@ -20,11 +20,12 @@ from hanim_live.figures import announced, open_figure, save_figure
 from hanim_live.overwriting import Guard, origin_of
 from hanim_live.progress import Report, no_report
 from hanim_live.sources import kinds
-from hanim_live.sources.guesses import Guesses, made_up_frames
+from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.marking import how_it_went
 from hanim_live.sources.motion_files import SaveMap, save_map_file
 from hanim_live.sources.opening import open_recording
 from hanim_live.sources.options import USUAL, SourceOptions
-from hanim_live.sources.recording import Recording, measured_in
+from hanim_live.sources.recording import Recording
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 from retarget.group.shared_space import shifts_m
@@ -63,8 +64,8 @@ class Conversion:
             guard.check(self.out)
             self._write_preview(recording, guard, report)
             with guard.writing(self.out):
-                measured = recording.write_take(self.out, report)
-            return Converted([self.out], [*made_up_frames(measured), *guesses.notes])
+                everyone = recording.write_take(self.out, report)
+            return Converted([self.out], [*how_it_went(everyone), *guesses.notes])
         guard = replace(guard, origin=origin_of(recording.files[0])) if is_numbered else guard
         export.checked_files(self.out, list(range(1, recording.people + 1)), guard, is_numbered=is_numbered)
         self._write_preview(recording, guard, report)
@@ -74,7 +75,7 @@ class Conversion:
         files = export.export(
             motions, self.out, self.exporting, guard, figure=figure, is_numbered=is_numbered, take_name=name
         )
-        return Converted(files, [*made_up_frames(measured_in(motions)), *guesses.notes])
+        return Converted(files, [*how_it_went(motions), *guesses.notes])
 
     def check_options(self, suffix: str, cure: Callable[[str], str]) -> None:
         """An option works for a format or is refused by name. `cure` words how to ask for another suffix."""

@@ -23,11 +23,13 @@ StrPath = str | PathLike[str]
 Names = Literal["hanim", "mixamo"]
 
 
-def read_motion(path: StrPath, *, map_file: StrPath | None = None, animation: str | None = None) -> Motion:
-    """A BVH, AMC, X3D, glTF or FBX file's motion, on H-Anim's joints. The options are `--map` and `--animation`."""
+def read_motion(
+    path: StrPath, *, map_file: StrPath | None = None, animation: str | None = None, up: str | None = None
+) -> Motion:
+    """A BVH, AMC, X3D, glTF or FBX file's motion, on H-Anim's joints. The options are those of `convert`."""
     if kinds.kind_of(Path(path)) not in (kinds.MOTION, kinds.FIGURE):
         raise HanimLiveError(f"{path} is not a motion file. Use Take(path) for a take, or else solve(observe(path)).")
-    options = SourceOptions(map_file=None if map_file is None else Path(map_file), animation=animation)
+    options = SourceOptions(map_file=None if map_file is None else Path(map_file), animation=animation, up=up)
     return open_recording(Path(path), options, Guesses(warn)).motions()[1]
 
 

@@ -1,6 +1,7 @@
 """The public way to read a source, and to solve what it shows."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -8,10 +9,11 @@ from capture.frame import Frame
 from capture.sources import CameraSet, Source, has_end, scheme_of
 from hanim_live.motions import StrPath
 from hanim_live.sources import kinds
-from hanim_live.sources.guesses import Guesses, made_up_frames
+from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.marking import how_it_went
 from hanim_live.sources.opening import open_live, open_recording
 from hanim_live.sources.options import SourceOptions
-from hanim_live.sources.recording import Everyone, everyone_in
+from hanim_live.sources.recording import Everyone, everyone_in, solved
 from hanim_live.terminal import warn
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
@@ -46,6 +48,10 @@ def observe(
     models: StrPath | None = None,
     layout: StrPath | None = None,
     input_fps: float | None = None,
+    follow: str | tuple[float, float] | None = None,
+    up: str | None = None,
+    start_s: float | None = None,
+    end_s: float | None = None,
     cameras: StrPath | None = None,
     raw: bool = False,
 ) -> Observations:
@@ -56,6 +62,8 @@ def observe(
     `field_of_view_deg` is the camera's angle of view along the picture's long side.
     `models` is a folder that holds the face model; without the model, a warning is logged and the rest goes on.
     `layout` is a file that says how a table of joints is laid out, and `input_fps` the rate of a file with no times.
+    `follow` is where the performer is in the picture: "left", "middle", "right", or across and down from 0 to 1.
+    `up` is the source's axis that points up, such as "-x". `start_s` and `end_s` choose a part of a file.
     `cameras` is a calibration file. `source` is then a list with a source for each camera, or a folder of videos.
     With `raw`, `solve` leaves a take's edits out.
     Raises HanimLiveError, once iteration starts, if the source cannot be read.
@@ -64,7 +72,8 @@ def observe(
     if cameras is None and len(sources) != 1:
         raise HanimLiveError("Several sources need their calibration. Give its file as `cameras`.")
     chosen = sources[0] if cameras is None else CameraSet(tuple(map(str, sources)), Path(cameras))
-    return Observations(chosen, _options(None, field_of_view_deg, hands, face, models, layout, input_fps), raw=raw)
+    options = _options(None, field_of_view_deg, hands, face, models, layout, input_fps)
+    return Observations(chosen, replace(options, follow=follow, up=up, start_s=start_s, end_s=end_s), raw=raw)
 
 
 def observe_people(
@@ -77,10 +86,14 @@ def observe_people(
     models: StrPath | None = None,
     layout: StrPath | None = None,
     input_fps: float | None = None,
+    up: str | None = None,
+    start_s: float | None = None,
+    end_s: float | None = None,
     raw: bool = False,
 ) -> Iterator[Everyone]:
     """As `observe`, with `people` observations in every frame. Each person keeps their place among them."""
-    yield from _everyone(source, _options(people, field_of_view_deg, hands, face, models, layout, input_fps), raw)
+    options = _options(people, field_of_view_deg, hands, face, models, layout, input_fps)
+    yield from _everyone(source, replace(options, up=up, start_s=start_s, end_s=end_s), raw)
 
 
 def solve(
@@ -92,7 +105,7 @@ def solve(
     It is on `figure` if one is given, or else on the performer's proportions at the level of articulation `loa`.
     With `causal`, each frame is what the live solver gives once it knows the performer's lengths.
     """
-    from retarget.offline import on_figure, solve_performance
+    from retarget.offline import on_figure
 
     check_loa(DEFAULT_LOA if loa is None else loa)
     if isinstance(observations, Observations) and observations.is_whole:
@@ -102,8 +115,8 @@ def solve(
         if len(everyone) > 1:
             warn(f"{observations.source} holds {len(everyone)} people, and this is the first. Take gives each.")
     else:
-        motion = solve_performance(observations, causal=causal).motion
-    for note in made_up_frames({1: motion.measured}):
+        motion = solved(observations, causal=causal).motion
+    for note in how_it_went({1: motion}):
         warn(note)
     return on_figure(motion, figure, loa)
 

@@ -1,5 +1,6 @@
 """The parts of a body that can be in contact, which is to be held still in the world, and how a motion shows that."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,11 @@ def widened(flags: ArrayLike) -> Bools:
     """From flags for the first contacts, along the last axis. The rest are not in contact."""
     known = np.asarray(flags, bool)
     return np.concatenate([known, np.zeros((*known.shape[:-1], len(CONTACTS) - known.shape[-1]), bool)], axis=-1)
+
+
+def carried_by(joints: Container[str]) -> Bools:
+    """For each contact, whether it is at one of those joints."""
+    return np.array([contact.ends[0] in joints for contact in CONTACTS.values()])
 
 
 def as_bits(flags: ArrayLike) -> Ints:

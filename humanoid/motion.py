@@ -8,6 +8,7 @@ import numpy as np
 from humanoid import rotations
 from humanoid.arrays import Bools, Floats
 from humanoid.face import EXPRESSIONS
+from humanoid.marks import Marks, resampled_marks
 from humanoid.pose import Pose
 from humanoid.skeleton import Skeleton
 
@@ -23,6 +24,7 @@ class Motion:
     contacts: Bools  # (frames, contacts)
     measured: Bools  # (frames,)
     expressions: Floats | None = None  # (frames, 52)
+    marks: Marks | None = None  # Only a motion that was solved from observations has them.
 
     @classmethod
     def from_poses(cls, poses: Sequence[Pose]) -> "Motion":
@@ -65,4 +67,7 @@ class Motion:
             turns[:, joint] = rotations.slerp(self.rotations[before, joint], self.rotations[after, joint], share[:, 0])
         face = self.expressions
         face = None if face is None else (1 - share) * face[before] + share * face[after]
-        return Motion(self.skeleton, times_s, travel_m, turns, self.contacts[nearest], self.measured[nearest], face)
+        marks = None if self.marks is None else resampled_marks(self.marks, nearest)
+        return Motion(
+            self.skeleton, times_s, travel_m, turns, self.contacts[nearest], self.measured[nearest], face, marks
+        )

@@ -107,6 +107,13 @@ class ListCameras(_Request, frozen=True):
     """Look again for cameras, since one may have been plugged in."""
 
 
+class Follow(_Request, frozen=True):
+    """Whoever is at this spot of the camera's picture."""
+
+    across: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    down: Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
 class SetLayer(_Request, frozen=True):
     part: Part
     behaviour: Behaviour | None = None  # None gives the part back to the performer.
@@ -126,7 +133,7 @@ class DescribeFigure(_Request, frozen=True):
     skeleton: Any = None
 
 
-Command = SetMirror | SetLayer | StartRecording | StopRecording | SetCamera | ListCameras
+Command = SetMirror | SetLayer | StartRecording | StopRecording | SetCamera | ListCameras | Follow
 _REQUESTS = msgspec.json.Decoder(Command | Next | ResetFigure | DescribeFigure)
 
 

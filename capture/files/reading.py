@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,11 +14,13 @@ from capture.files.gaps import Gaps, nobody_at, with_gaps_shown
 from capture.files.numbered_files import picture_sequences
 from capture.files.skeletons import coco, openpose
 from capture.files.skeletons.reading import read_skeletons, reader_for
+from capture.files.span import WHOLE, Span
 from capture.files.strangers import refuse_stranger
 from capture.frame import Frame
 from capture.multiview.upright import stood_upright
 from capture.notes import Say, counted, say_assumed_rate, say_somebody_left_out
 from capture.tracking import Tracking
+from capture.vertical import with_up
 from humanoid.errors import HanimLiveError
 
 OnProgress = Callable[[float], None]
@@ -42,15 +46,16 @@ def read_cues(
         refuse_stranger(path, _head(path) if path.is_file() else b"")
         yield from _video_cues(path, tracking, say, on_progress)
     else:
-        yield from cues_of(with_gaps_shown(_recorded_frames(path, content, tracking, say, on_progress), say), str(path))
+        frames = with_gaps_shown(_recorded_frames(path, content, tracking, say, on_progress), say)
+        yield from cues_of(frames, str(path), tracking.span_s)
 
 
-def cues_of(frames: Iterable[Frame], name: str) -> Generator[Cue]:
-    frame = None
+def cues_of(frames: Iterable[Frame], name: str, span_s: tuple[float, float] = WHOLE) -> Generator[Cue]:
+    span = Span(name, span_s)
     for frame in frames:
-        yield Cue(frame.observation.time_s, partial(_recorded, frame), is_costly=False)
-    if frame is None:
-        raise HanimLiveError(f"{name} has no frames. Record it again.")
+        if span.holds(frame.observation.time_s):
+            yield Cue(frame.observation.time_s, partial(_recorded, frame), is_costly=False)
+    span.check()
 
 
 def _recorded(frame: Frame, _idle_s: float | None) -> Frame:
@@ -64,9 +69,11 @@ def _recorded_frames(
         tracking.refuse_rate(path)
         return map(Frame.of, markers.read_markers(path, tracking, say))
     if content == "openpose":
-        return map(Frame.of, openpose.read_sequence(path, tracking, say, on_progress))
+        return (
+            with_up(Frame.of(seen), tracking.up) for seen in openpose.read_sequence(path, tracking, say, on_progress)
+        )
     if content == "coco":
-        return map(Frame.of, coco.read(path, tracking, say))
+        return (with_up(Frame.of(seen), tracking.up) for seen in coco.read(path, tracking, say))
     return read_skeletons(path, _text(_head(path)), tracking, say, on_progress)
 
 
@@ -101,13 +108,14 @@ def _video_cues(path: Path, tracking: Tracking, say: Say, on_progress: OnProgres
 
     with closing(open_video(path, tracking.rate_hz)) as video:
         from capture.trackers.person_tracker import PersonTracker
+        from capture.video.hindsight import Hindsight, Tracked
 
         if video.has_times:
             tracking.refuse_rate(path)
         elif not tracking.rate_hz:
             say_assumed_rate(say, round(1 / video.step_s, 2))
         with closing(PersonTracker(tracking)) as tracker:
-            gaps, damaged = Gaps([video.step_s] * 2), 0
+            gaps, span, damaged = Gaps([video.step_s] * 2), Span(str(path), tracking.span_s), 0
             latest: Frame | None = None
 
             def missing(time_s: float, _idle_s: float | None) -> Frame | None:
@@ -121,16 +129,35 @@ def _video_cues(path: Path, tracking: Tracking, say: Say, on_progress: OnProgres
                 latest = tracker.track(stood_upright(picture, tracking.quarter_turns), time_s, idle_s)
                 return latest
 
-            for time_s in video.times_s():
-                on_progress(video.share_read())
-                yield from (Cue(at_s, partial(missing, at_s), is_costly=False) for at_s in gaps.before(time_s))
-                yield Cue(time_s, partial(see, time_s), is_costly=True)
+            def cues() -> Iterator[Cue]:
+                for time_s in takewhile(span.is_not_over, video.times_s()):
+                    on_progress(max(video.share_read(), time_s / tracking.span_s[1]))
+                    if span.holds(time_s):
+                        yield from (Cue(at_s, partial(missing, at_s), is_costly=False) for at_s in gaps.before(time_s))
+                        yield Cue(time_s, partial(see, time_s), is_costly=True)
+                span.check()
+
+            def tracked() -> Iterator[Tracked]:
+                for frame in filter(None, (cue.see(None) for cue in cues())):
+                    yield Tracked(replace(frame, picture=None), tracker.bodies.present if frame is latest else {})
+
+            ready = cues()
+            if tracking.looks_ahead:
+                hindsight = Hindsight(partial(open_video, path, tracking.rate_hz), tracker.bodies, tracking)
+                ready = (
+                    Cue(it.observation.time_s, partial(_recorded, it), False) for it in hindsight.mended(tracked())
+                )
+            yield from (cue._replace(see=partial(_seen_with_up, cue, tracking.up)) for cue in ready)
             if damaged and latest is None:
                 raise HanimLiveError(f"No picture in {path} can be decoded. Copy or export it again.")
             if damaged:
                 say(f"{counted(damaged, 'damaged frame')} skipped.")
-            if unread_s := video.unread_s():
+            if not span.is_over and (unread_s := video.unread_s()):
                 say(f"It ends {unread_s:.1f} s sooner than it says, so its end may be damaged.")
-            if tracker.left_somebody_out:
+            if tracker.bodies.left_somebody_out:
                 say_somebody_left_out(say, tracking.people, can_follow=not tracking.is_calibrated)
             gaps.report(say)
+
+
+def _seen_with_up(cue: Cue, axis: str | None, idle_s: float | None) -> Frame | None:
+    return (frame := cue.see(idle_s)) and with_up(frame, axis)

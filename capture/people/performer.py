@@ -7,7 +7,7 @@ choice is made again among the newcomers, and the bystanders who stay and move.
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Set
 from itertools import chain, repeat
 
 import numpy as np
@@ -15,8 +15,9 @@ import numpy as np
 from capture.bodies import SensorBody, SensorFrame
 from capture.people.places import Places
 from capture.people.sightings import Person
+from capture.tracking import Spot
 from humanoid.arrays import Floats
-from humanoid.observation import HELD_S, Observation
+from humanoid.observation import HELD_S, Camera, Observation
 
 LOOKAHEAD_FRAMES = 300
 STILL_M = 0.01  # The liveliness granted to a body that does not move at all.
@@ -25,28 +26,54 @@ NEARBY_M = 0.5  # A body this far from where the performer is expected counts ha
 SAME_PLACE_M = 0.15
 UNBROKEN_S = 0.25  # A body that is missing no longer than this is the same whatever its new id.
 STAYING_FRAMES, STAYING_M = 60, 0.5  # A bystander who is seen this often, and this near one spot, is not passing by.
+GLIMPSE_FRAMES = 10
+BODY_SIZE_M = 0.5  # The root-mean-square distance of a standing adult's points from their middle.
+KINECT_VIEW = Camera.from_field_of_view(512, 424)
+
+Slopes = tuple[float, float]  # A direction from the sensor: metres to the right and up, for each metre ahead.
 
 
-def follow_performer(frames: Iterable[SensorFrame]) -> Iterator[Observation]:
+def follow_performer(frames: Iterable[SensorFrame], towards: Slopes | None = None) -> Iterator[Observation]:
     """One observation a frame, of nobody where the performer is missing."""
+    for frame, body, _ in performers(_with_steady_ids(frames), towards):
+        seen = (body.positions_m, body.confidence) if body else ()
+        yield Observation.of(frame.time_s, frame.layout, *seen)
+
+
+def performers(
+    frames: Iterable[SensorFrame], towards: Slopes | None = None
+) -> Iterator[tuple[SensorFrame, SensorBody | None, Set[Hashable]]]:
+    """Each frame, with its performer and the bystanders so far. With `towards`, the choice falls on who is there."""
     performer: Hashable = None
     last_seen: SensorBody | None = None
     bystanders: set[Hashable] = set()
     due_s = math.inf  # When the bystanders are next considered.
-    for frame, ahead, appearances in _with_lookahead(_with_steady_ids(frames)):
+    for frame, ahead, appearances in _with_lookahead(frames):
         bodies = {body.identity: body for body in reversed(frame.bodies)}
-        if not appearances[performer] and frame.time_s > due_s:
+        if not appearances[performer] and frame.time_s > due_s and not towards:
             bystanders -= {other for other in bodies if _is_performing(other, ahead)}
             due_s = frame.time_s + HELD_S / 2
         if not appearances[performer] and bodies.keys() - bystanders:
-            performer = _choose(ahead, bystanders, last_seen)
-        if (body := bodies.get(performer)) is None:
-            yield Observation.of(frame.time_s, frame.layout)
-            continue
-        last_seen, due_s = body, frame.time_s + HELD_S
-        if len(bodies) > 1:
+            performer = _choose(ahead, bystanders, last_seen, towards)
+            if performer not in bodies:  # They are yet to come, and will be seen beside these.
+                bystanders.update(bodies)
+        if body := bodies.get(performer):
+            last_seen, due_s = body, frame.time_s + HELD_S
             bystanders.update(other for other in bodies if other != performer and not _overlap(body, bodies[other]))
-        yield Observation.of(frame.time_s, frame.layout, body.positions_m, body.confidence)
+        yield frame, body, bystanders
+
+
+def pictured_body(identity: Hashable, pixels: Floats, confidence: Floats, camera: Camera) -> SensorBody:
+    """A body in a picture as a flat one in space, as far off as its size suggests. It serves only to compare people."""
+    slopes = (pixels - (camera.width_px / 2, camera.height_px / 2)) * (1, -1) / camera.focal_px
+    size = max(math.sqrt(slopes[confidence > 0].var(axis=0).sum()), 1e-3)
+    return SensorBody(identity, np.column_stack([slopes, -np.ones(len(slopes))]) * BODY_SIZE_M / size, confidence)
+
+
+def slopes_of(spot: Spot | None, camera: Camera = KINECT_VIEW) -> Slopes | None:
+    if spot is None:
+        return None
+    return (spot[0] - 0.5) * camera.width_px / camera.focal_px, (0.5 - spot[1]) * camera.height_px / camera.focal_px
 
 
 def _with_steady_ids(frames: Iterable[SensorFrame]) -> Iterator[SensorFrame]:
@@ -88,7 +115,9 @@ def _with_lookahead(
             appearances[body.identity] -= 1
 
 
-def _choose(ahead: deque[SensorFrame], bystanders: set[Hashable], last_seen: SensorBody | None) -> Hashable:
+def _choose(
+    ahead: deque[SensorFrame], bystanders: set[Hashable], last_seen: SensorBody | None, towards: Slopes | None
+) -> Hashable:
     """Among those in the first frame and whoever is seen beside them."""
     sightings: defaultdict[Hashable, list[SensorBody]] = defaultdict(list)
     present = {body.identity for body in ahead[0].bodies} - bystanders
@@ -99,7 +128,7 @@ def _choose(ahead: deque[SensorFrame], bystanders: set[Hashable], last_seen: Sen
         if any(body.identity in present for body in frame.bodies):
             rivals.update(body.identity for body in frame.bodies)
     candidates = [identity for identity in sightings if identity in rivals - bystanders]
-    return max(candidates, key=lambda identity: _claim(sightings[identity], last_seen))
+    return max(candidates, key=lambda identity: claim(sightings[identity], last_seen, towards))
 
 
 def _is_performing(identity: Hashable, ahead: deque[SensorFrame]) -> bool:
@@ -116,9 +145,12 @@ def _range_m(sightings: list[SensorBody]) -> float:
     return float(shapes_m.std(axis=0).mean())
 
 
-def _claim(sightings: list[SensorBody], last_seen: SensorBody | None) -> float:
+def claim(sightings: list[SensorBody], last_seen: SensorBody | None, towards: Slopes | None) -> float:
     """Furniture taken for a person stands still, and a passer-by is brief, far or off to the side."""
     middles_m = np.array([_middle_m(body) for body in sightings])
+    if towards and last_seen is None:
+        aside = np.linalg.norm(middles_m[:, :2] / np.abs(middles_m[:, 2:]).clip(0.1) - towards, axis=1).mean()
+        return min(len(sightings), GLIMPSE_FRAMES) / float(aside + 0.02) ** 2
     liveliness = STILL_M + min(_range_m(sightings), LIVELY_M)
     if last_seen is None:
         astray_m = np.abs(middles_m[:, 0]).mean()

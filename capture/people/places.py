@@ -69,6 +69,16 @@ class Places:
                 self.owners[place], person.place = person, place
         return [present.get(owner) if owner else None for owner in self.owners]
 
+    def put_first(self, person: Person) -> None:
+        """Whoever had the first place gets this person's, or loses all claim to it."""
+        if (first := self.owners[0]) is not person:
+            place = self.owners.index(person) if person in self.owners else None
+            if place is not None:
+                self.owners[place] = first
+            if first:
+                first.place = place
+            self.owners[0], person.place = person, 0
+
     def lose_sight(self, time_s: float) -> None:
         """At a cut. Everybody could now be anywhere, and is known only by their looks."""
         for person in self.known:

@@ -25,6 +25,7 @@ class Change(NamedTuple):
     amount: float
     usual: float  # The most among the recent pictures.
     in_background: float
+    share_in_people: float  # Of the whole amount.
     correlation: float
     brightening: float  # A factor.
     is_flash: bool
@@ -52,9 +53,11 @@ class Changes:
         correlation = float(np.vdot(now.levels, last.levels)) / now.levels.size / (now.spread * last.spread + 1e-9)
         brightening = now.brightness / last.brightness
         is_flash = brightening > FLASH and (correlation > SAME_SCENE or now.brightness > WHITE)
-        in_background = cv2.mean(beyond_noise, now.is_free & last.is_free)[0]
+        amount, is_free = cv2.mean(beyond_noise)[0], now.is_free & last.is_free
+        in_background = cv2.mean(beyond_noise, is_free)[0]
+        share_in_people = 1 - in_background * cv2.mean(is_free)[0] / (amount + 1e-9)
         usual = max(self._recent, default=np.inf)
-        return Change(cv2.mean(beyond_noise)[0], usual, in_background, correlation, brightening, is_flash)
+        return Change(amount, usual, in_background, share_in_people, correlation, brightening, is_flash)
 
     def add(self, now: Thumbnail, change: Change) -> None:
         self._last = now

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -21,6 +22,7 @@ LEAST_SCENE_CHANGE, LEAST_BODY_CHANGE, NO_CHANGE = 0.02, 0.001, 0.002
 UNRELATED = 0.5  # A correlation between pictures that have no points to follow.
 FLASH_S = 0.09  # A picture that may be a flash is taken for one for this long.
 LEAP_IN_SIZES, FASTEST_IN_SIZES_S = 0.4, 8.0  # The sizes are about 20 cm.
+VANISHING_SHARE = 0.35  # Of the change, which lies where a body was if it has been cut away.
 PUNCH_IN = 1.08  # No lens zooms this far between two pictures, from rest.
 
 
@@ -88,14 +90,11 @@ class ShotWatcher:
         turn = Turn(pose.matrix @ self._pose.matrix.T, pose.zoom / self._pose.zoom)
         if not 1 / PUNCH_IN < turn.zoom < PUNCH_IN:
             return True
-        if not self._bodies_px or not bodies_px:  # A flash or a bump can blind the tracker for a moment.
-            return bool(self._bodies_px) and pose is self._pose and 1 / FLASH < change.brightening < FLASH
-        middle_px = np.array([lens.width_px, lens.height_px]) / 2
-        was_px = self._bodies_px[0] - middle_px
-        is_seen = (np.abs(was_px) < middle_px).all(axis=1)
-        expected_px = turn.moved_px(was_px, self.zoomed(lens).focal_px) + middle_px
-        leap_px = min(np.hypot(*(body_px - expected_px).T) @ is_seen for body_px in bodies_px) / max(is_seen.sum(), 1)
-        return bool(leap_px > size_px(was_px) * (LEAP_IN_SIZES + FASTEST_IN_SIZES_S * (time_s - self._time_s)))
+        if not self._bodies_px or not bodies_px:  # A flash, a flare or a bump can blind the tracker for a moment.
+            is_steady = pose is self._pose and 1 / FLASH < change.brightening < FLASH
+            return bool(self._bodies_px) and is_steady and change.share_in_people > VANISHING_SHARE
+        leap = min(_leap_in_sizes(*pair, turn, self.zoomed(lens)) for pair in product(self._bodies_px, bodies_px))
+        return leap > LEAP_IN_SIZES + FASTEST_IN_SIZES_S * (time_s - self._time_s)
 
     def _cut(self) -> bool:
         self.shot, self._movement, self._pose = Shot(self.shot.number + 1), None, NO_TURN
@@ -110,3 +109,11 @@ class ShotWatcher:
             x, y, z, w = rotations.from_vector(vector_of(self._pose.matrix) * (-1, 1, 1)).tolist()
             turn = x, y, z, w
         self.shot = Shot(self.shot.number, turn, movement.is_moving, movement.travels)
+
+
+def _leap_in_sizes(before_px: Floats, now_px: Floats, turn: Turn, camera: Camera) -> float:
+    """How far the landmarks that were in the picture are, on average, from where the camera's turn puts them."""
+    middle_px = np.array([camera.width_px, camera.height_px]) / 2
+    is_seen = (np.abs(before_px - middle_px) < middle_px).all(axis=1)
+    misses_px = np.hypot(*(now_px - middle_px - turn.moved_px(before_px - middle_px, camera.focal_px)).T)
+    return float(misses_px @ is_seen / max(is_seen.sum(), 1)) / size_px(before_px)

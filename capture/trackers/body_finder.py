@@ -2,23 +2,28 @@
 
 A lone performer is left to MediaPipe's landmarker for as long as it stays on them. Otherwise each person is looked for
 in a crop where they are expected, and the picture is searched while a place is empty. That search also finds a lone
-performer who is too small or too faint for the landmarker.
+performer who is too small, too faint or too far from upright for the landmarker.
+
+Whoever is found first may only be passing by, so others are looked for too until the choice is settled.
 """
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from capture.people.audition import Audition
 from capture.people.looks import looks_of
 from capture.people.places import Places, is_double
 from capture.people.sightings import STRANGER, Person, PersonSighting
 from capture.trackers.body_view import is_inside
-from capture.trackers.inference import UP, Crop
+from capture.trackers.inference import UP, Crop, unit
 from capture.trackers.pose_networks import PoseNetworks, is_same_body
 from capture.trackers.pose_tracker import MODEL, PoseTracker
+from capture.trackers.search import areas_about, likely_areas, unlikely_areas
+from capture.tracking import Spot, Tracking
 from humanoid.arrays import Floats, Picture
 from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import HELD_S, Camera, Observation
@@ -27,12 +32,15 @@ KEEP_PRESENCE, NEW_PRESENCE = 0.5, 0.95  # How sure the network must be to go on
 WORTH_A_LOOK = 0.5  # The detector's score.
 SEARCH_INTERVAL_S = 0.09
 MAX_BYSTANDERS = 2  # Each costs as much time as a performer.
-MAX_TILES = 4
-CENSUS_INTERVAL_S, CENSUS_SIGHTINGS = 0.5, 2  # Of the search for people who have no place.
+RIVALS_INTERVAL_S, CENSUS_INTERVAL_S = 0.2, 0.5  # Of the search for others, before and after the choice is settled.
+CENSUS_SIGHTINGS = 4
+PICKING_S = 1.5  # How long somebody is looked for where the user has pointed.
+PICKED_WITHIN = 0.7  # Body sizes from one of a person's joints.
+UPRIGHT, LONGER_LYING = 0.5, 2.5  # The cosine of a lean, and how much larger a crop may be beyond it.
 CROP_IN_SIZES = 5.0  # A standing body's crop, in the body sizes of `sightings`.
 
 # The face and the hands have many points close together, which would outvote the rest.
-_TELLING = [
+TELLING = [
     MEDIAPIPE_POSE.points.index(f"{side}_{name}")
     for name in ("shoulder", "hip", "ear", "elbow", "wrist", "knee", "ankle")
     for side in "lr"
@@ -46,24 +54,27 @@ class _Found(NamedTuple):
 
     @classmethod
     def of(cls, body: Observation, picture: Picture, next_crop: Crop | None) -> "_Found":
-        return cls(body, PersonSighting(body.pixels[_TELLING], (), None, looks_of(picture, body.pixels)), next_crop)
+        return cls(body, PersonSighting(body.pixels[TELLING], (), None, looks_of(picture, body.pixels)), next_crop)
 
 
 class BodyFinder:
     """Give it one camera's pictures in order."""
 
-    def __init__(self, people: int, field_of_view_deg: float) -> None:
-        self._landmarker = PoseTracker(field_of_view_deg)
-        self._places = Places(people)
+    def __init__(self, tracking: Tracking) -> None:
+        self._landmarker = PoseTracker(tracking.field_of_view_deg)
+        self._places = Places(tracking.people)
+        self._is_thorough = tracking.looks_ahead
+        self._audition = None if tracking.looks_ahead else Audition(tracking.follow)
         self._crops: dict[Person, Crop] = {}
-        self._time_s = self._searched_s = -math.inf
-        self._searches = self._censuses = self._spare_sightings = 0
-        self._counted_s = -math.inf
+        self._time_s = self._searched_s = self._picked_s = -math.inf
+        self._searches = self._spare_sightings = 0
         self._found: list[_Found] = []
-        self.sees_anybody = False  # In the last picture, with a place or without.
+        self._settled: Person | None = None
+        self._picked: Spot | None = None
+        self.present: dict[Person, Observation] = {}  # Everybody in the last picture, with a place or without.
 
-    def track(self, picture: Picture, time_s: float, camera: Camera) -> list[Observation]:
-        """One observation for each place, of nobody where it is empty."""
+    def track(self, picture: Picture, time_s: float, camera: Camera, *, counts: bool = False) -> list[Observation]:
+        """One observation for each place, of nobody where it is empty. `counts` looks out for people without one."""
         owners, found = self._places.owners, list[_Found]()
         is_left_to_landmarker = len(owners) == 1 and not (owners[0] in self._crops and self._was_seen(owners[0]))
         if is_left_to_landmarker and (seen := self._landmarker.track(picture, time_s)).has_person:
@@ -71,52 +82,82 @@ class BodyFinder:
         if not is_left_to_landmarker or not (found and self._could_be(owners[0], found[0], time_s)):
             # What the landmarker passes over although it is large is no body, but a face in close-up or furniture.
             largest_px = min(picture.shape[:2]) if is_left_to_landmarker and not found else math.inf
-            self._find_in_crops(picture, time_s, camera, found, largest_px)
+            self._find_owners(picture, time_s, camera, found, largest_px)
+        else:
+            largest_px = math.inf
+        self._find_others(picture, time_s, camera, found, largest_px, counts=counts)
         points, looks = [body.sighting.points for body in found], [body.sighting.looks for body in found]
-        chosen = self._places.assign(time_s, points, looks=looks)
+        self._places.assign(time_s, points, looks=looks)
         self._crops = {person: crop for person, crop in self._crops.items() if person in self._places.known}
         for index, person in self._places.present.items():
             self._crops.pop(person, None)
             if crop := found[index].next_crop:
                 self._crops[person] = crop
-        self._time_s, self.sees_anybody, self._found = time_s, bool(found), found
-        nobody = Observation.of
-        bodies = [nobody(time_s, MEDIAPIPE_POSE, camera=camera) if at is None else found[at][0] for at in chosen]
+        self._time_s, self._found = time_s, found
+        self.present = {person: found[index].observation for index, person in self._places.present.items()}
+        self._spare_sightings += len(self.present) > len(owners)
+        self._choose(camera)
+        nobody = Observation.of(time_s, MEDIAPIPE_POSE, camera=camera)
+        bodies = [self.present[one] if one in self.present else nobody.of_nobody(time_s, 0) for one in owners]
         for place, body in enumerate(bodies):
             body.person = place
         return bodies
 
     @property
-    def bodies_px(self) -> list[Floats]:
-        """The landmarks of everybody in the last picture, with a place or without."""
-        return [body.observation.pixels for body in self._found]
+    def first(self) -> Person | None:
+        return self._places.owners[0]
 
-    def start_afresh(self) -> None:
-        """After a cut. The last picture may be tracked again."""
-        self._landmarker.forget()
-        self._places.lose_sight(self._time_s)
-        self._crops, self._searches, self._searched_s = {}, 0, -math.inf
+    @property
+    def bodies_px(self) -> list[Floats]:
+        """The landmarks of everybody in the last picture."""
+        return [body.observation.pixels for body in self._found]
 
     @property
     def left_somebody_out(self) -> bool:
         return self._spare_sightings >= CENSUS_SIGHTINGS
 
-    def look_for_others(self, picture: Picture, camera: Camera) -> None:
-        """Now and then, after `track`, see whether more people are there than places. It changes no result."""
-        is_due = self._time_s - self._counted_s >= CENSUS_INTERVAL_S and not self.left_somebody_out
-        if is_due and len(self._found) >= len(self._places.owners):
-            self._counted_s, self._censuses, found = self._time_s, self._censuses + 1, list(self._found)
-            for crop in self._search(picture, camera, self._censuses):
-                if len(found) <= len(self._places.owners) and not any(_is_on(crop, body) for body in found):
-                    self._look(picture, crop, self._time_s, camera, found, is_new=True)
-            self._spare_sightings += len(found) > len(self._places.owners)
+    def settle_on(self, person: Person) -> None:
+        """Give them the first place, if they are still about, and look for no rival."""
+        if person is not self.first and self._was_seen(person):
+            self._places.put_first(person)
+            self._landmarker.forget()
+        self._settled = person
+
+    def pick(self, spot: Spot) -> None:
+        """Settle on whoever is at that spot in the next pictures, if anybody is."""
+        self._picked, self._picked_s = spot, self._time_s
+
+    def start_afresh(self) -> None:
+        """After a cut. The last picture may be tracked again."""
+        self._landmarker.forget()
+        self._places.lose_sight(self._time_s)
+        self._crops, self._searches, self._searched_s, self._settled = {}, 0, -math.inf, None
 
     def close(self) -> None:
         self._landmarker.close()
 
     @cached_property
-    def _networks(self) -> PoseNetworks:
+    def networks(self) -> PoseNetworks:
         return PoseNetworks(MODEL.read_bytes())
+
+    @property
+    def _is_open(self) -> bool:
+        """Whether a lone performer has yet to be settled on."""
+        return len(self._places.owners) == 1 and self.first is not self._settled
+
+    def _choose(self, camera: Camera) -> None:
+        if self._picked:
+            point_px = np.multiply(self._picked, (camera.width_px, camera.height_px))
+            gaps = {one: np.hypot(*(one.last.points - point_px).T).min() / one.size for one in self.present}
+            if gaps and gaps[nearest := min(gaps, key=gaps.__getitem__)] < PICKED_WITHIN:
+                self.settle_on(nearest)
+                self._picked = None
+            elif self._time_s - self._picked_s > PICKING_S:
+                self._picked = None
+        elif self._audition and self._is_open and (first := self.first) in self.present:
+            chosen = self._audition.hear(first, self.present)
+            if chosen:
+                self.settle_on(chosen if chosen in self.present else first)
 
     def _was_seen(self, person: Person | None) -> bool:
         return person is not None and person.seen_s == self._time_s
@@ -128,10 +169,10 @@ class BodyFinder:
         self, picture: Picture, crop: Crop, time_s: float, camera: Camera, found: list[_Found], *, is_new: bool
     ) -> None:
         """Adds to `found`."""
-        seen = self._networks.look(picture, crop)
+        seen = self.networks.look(picture, crop)
         if is_new and seen.presence > KEEP_PRESENCE:  # A rough crop gets a second, better placed look.
-            seen = self._networks.look(picture, seen.next_crop)
-        points = seen.pixels[_TELLING]
+            seen = self.networks.look(picture, seen.next_crop)
+        points = seen.pixels[TELLING]
         if seen.presence > (NEW_PRESENCE if is_new else KEEP_PRESENCE) and is_inside(points, camera).any():
             body = Observation.of(time_s, MEDIAPIPE_POSE, seen.positions_m, seen.visibility, seen.pixels, camera)
             new = _Found.of(body, picture, seen.next_crop)
@@ -139,47 +180,57 @@ class BodyFinder:
             if not any(is_double(new.sighting, other.sighting) for other in found):
                 found.append(new)
 
-    def _find_in_crops(
+    def _find_owners(
         self, picture: Picture, time_s: float, camera: Camera, found: list[_Found], largest_px: float
     ) -> None:
-        """Adds to `found`, from crops of up to `largest_px`."""
+        """Adds to `found`, from upright crops of up to `largest_px`."""
+        for person in sorted(filter(None, self._places.owners), key=self._was_seen, reverse=True):
+            if time_s - person.seen_s < HELD_S and _fits(crop := self._expected_crop(person, time_s), largest_px):
+                self._look(picture, crop, time_s, camera, found, is_new=not self._was_seen(person))
 
-        def look(crop: Crop, *, is_new: bool) -> None:
-            if crop.side_px <= largest_px:
-                self._look(picture, crop, time_s, camera, found, is_new=is_new)
-
-        owners = self._places.owners
-        has_room = not all(map(self._was_seen, owners))
-        bystanders = [person for person in self._crops if person not in owners and self._was_seen(person)]
-        followed = [*filter(None, owners), *bystanders[: MAX_BYSTANDERS * has_room]]
-        for person in sorted(followed, key=self._was_seen, reverse=True):
-            if time_s - person.seen_s < HELD_S:
-                look(self._expected_crop(person, time_s), is_new=not self._was_seen(person))
-        if has_room and time_s - self._searched_s > SEARCH_INTERVAL_S:
-            tries, self._searches = len(owners), self._searches + 1
-            for crop in self._search(picture, camera, self._searches):
-                if tries and not any(_is_on(crop, body) for body in found):
-                    look(crop, is_new=True)
-                    tries -= 1
-            self._searched_s = time_s
+    def _find_others(
+        self, picture: Picture, time_s: float, camera: Camera, found: list[_Found], largest_px: float, *, counts: bool
+    ) -> None:
+        owners, size_px = self._places.owners, (camera.width_px, camera.height_px)
+        has_room = not all(map(self._was_seen, owners)) and (len(owners) > 1 or not found or self.first is not None)
+        if not (has_room or self._is_open or not self.first or self._picked or (counts and not self.left_somebody_out)):
+            return
+        bystanders = [person for person in self.present if person not in owners]
+        for person in sorted(bystanders, key=lambda person: -person.size)[:MAX_BYSTANDERS]:
+            crop = self._expected_crop(person, time_s)
+            if _fits(crop, largest_px) and not any(_is_on(crop, body) for body in found):
+                self._look(picture, crop, time_s, camera, found, is_new=False)
+        interval_s = SEARCH_INTERVAL_S if has_room else RIVALS_INTERVAL_S if self._is_open else CENSUS_INTERVAL_S
+        likely, unlikely, turn = likely_areas(*size_px), unlikely_areas(*size_px), self._searches
+        if self._picked:
+            about = areas_about(np.multiply(self._picked, size_px), min(size_px))
+            areas = [about[turn % len(about)]]
+        elif time_s - self._searched_s <= interval_s:
+            return
+        elif turn == 0 and (has_room or self._is_thorough):
+            areas = likely + unlikely * (self._is_thorough and not found)
+        else:
+            areas = [likely[turn % len(likely)], *[unlikely[turn % len(unlikely)]] * (has_room or self._is_open)]
+        self._searches, self._searched_s = turn + 1, time_s
+        for area in areas:
+            crops = self.networks.detect(picture, area, WORTH_A_LOOK)
+            fresh = (crop for crop in crops if _fits(crop, largest_px) and not any(_is_on(crop, it) for it in found))
+            for crop in islice(fresh, len(owners)):
+                self._look(picture, crop, time_s, camera, found, is_new=True)
 
     def _expected_crop(self, person: Person, time_s: float) -> Crop:
-        last = person.last.points
-        shoulders, hips = last[:2].mean(axis=0), last[2:4].mean(axis=0)
-        crop = self._crops.get(person) or Crop.around(np.array([shoulders, hips]), shoulders - hips, 1.0)._replace(
-            middle_px=hips, side_px=CROP_IN_SIZES * person.size
-        )
-        return crop._replace(middle_px=crop.middle_px + (person.expected(time_s) - last)[0])
+        crop = self._crops.get(person) or crop_around(person)
+        return crop._replace(middle_px=crop.middle_px + (person.expected(time_s) - person.last.points)[0])
 
-    def _search(self, picture: Picture, camera: Camera, turn: int) -> Iterator[Crop]:
-        """The whole picture and squares along it take turns, as the detector misses small people in the whole."""
-        size_px = np.array([camera.width_px, camera.height_px], float)
-        short_px, long_px = sorted(size_px)
-        tiles = min(math.ceil(1.5 * long_px / short_px), MAX_TILES)
-        middles_px = np.linspace(np.full(2, short_px / 2), size_px - short_px / 2, tiles)
-        areas = [Crop(size_px / 2, long_px, UP), *(Crop(middle_px, short_px, UP) for middle_px in middles_px)]
-        for area in areas if turn == 1 else [areas[turn % len(areas)]]:
-            yield from self._networks.detect(picture, area, WORTH_A_LOOK)
+
+def crop_around(person: Person) -> Crop:
+    shoulders, hips = person.last.points[:2].mean(axis=0), person.last.points[2:4].mean(axis=0)
+    return Crop(hips, CROP_IN_SIZES * person.size, unit(shoulders - hips))
+
+
+def _fits(crop: Crop, largest_px: float) -> bool:
+    """The landmarker cannot find a body that is far from upright, so its passing over one says nothing."""
+    return crop.side_px <= largest_px * (1 if crop.up @ UP > UPRIGHT else LONGER_LYING)
 
 
 def _is_on(crop: Crop, body: _Found) -> bool:

@@ -40,7 +40,7 @@ def glimpses(clip: Clip) -> Ints:
 
 
 def conform(
-    clip: Clip, tree: Tree, matched: dict[str, int], shared: World | None = None
+    clip: Clip, tree: Tree, matched: dict[str, int], shared: World | None = None, stated_up: Floats | None = None
 ) -> tuple[Motion, World, list[str]]:
     """`matched` gives H-Anim names the clip's joints, and has the root. `shared` sets the unit and the vertical."""
     placed, turned = _sources(tree, matched)
@@ -56,7 +56,9 @@ def conform(
     rest_up = rotations.rotate(body, Y) if pose == REST else Y
     up = up_axis(np.array(list(moving.values())), body_axes(moving)[1], rest_up, height, clip.is_y_up)
     up = shared.up if shared else up
-    if up is not AXES[0]:
+    if stated_up is not None:
+        up = stated_up
+    elif up is not AXES[0] and not shared:
         notes.append(f"Its {'+' if up.sum() > 0 else '-'}{'XYZ'[np.abs(up).argmax()]} axis is taken to be up.")
     world = rotations.between(up, Y)
 

@@ -13,6 +13,7 @@ from formats.motions.conform import World, conform
 from formats.motions.mapping_file import read_mapping, write_mapping
 from formats.motions.matching import given_joints, matched_joints
 from formats.motions.people import people_in, tree_of
+from humanoid.arrays import Floats
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
@@ -51,14 +52,16 @@ def is_motion(path: Path) -> bool:
     return path.is_file() and _reader_for(path) is not None
 
 
-def read_motion(path: Path, mapping: Mapping[str, str] | None = None, *, animation: str | None = None) -> Imported:
+def read_motion(
+    path: Path, mapping: Mapping[str, str] | None = None, *, animation: str | None = None, up: Floats | None = None
+) -> Imported:
     """`mapping` overrules the mapper for the joints that it lists, and "" in it leaves a joint out.
 
-    `animation` names one of a file that has several.
+    `animation` names one of a file that has several, and `up` is an axis of the file's.
     """
     try:
         with np.errstate(over="raise", invalid="raise", divide="raise"):
-            return _imported(_read_clip(path, animation), mapping or {}, path)
+            return _imported(_read_clip(path, animation), mapping or {}, path, up)
     except MotionError as error:
         raise HanimLiveError(f"{path}{',' if str(error).startswith('line ') else ':'} {error}") from None
     except (FloatingPointError, np.linalg.LinAlgError):
@@ -83,7 +86,7 @@ def _read_clip(path: Path, animation: str | None) -> Clip:
     return reader.read(path, animation)
 
 
-def _imported(clip: Clip, mapping: Mapping[str, str], path: Path) -> Imported:
+def _imported(clip: Clip, mapping: Mapping[str, str], path: Path, up: Floats | None) -> Imported:
     people = [person for own in (clip, *clip.others) for person in people_in(own)]
     first, *others = sorted(people, key=lambda person: -len(mapping.keys() & {*person.names}))
     tree, joints = tree_of(first), tuple(filter(None, first.names))
@@ -91,7 +94,7 @@ def _imported(clip: Clip, mapping: Mapping[str, str], path: Path) -> Imported:
     matched, notes = matched_joints(first, tree, given)
     if not matched:
         raise UnknownSkeletonError(path, joints)
-    motion, world, guesses = conform(first, tree, matched)
+    motion, world, guesses = conform(first, tree, matched, stated_up=up)
     placed, by_name = [(motion, world)], {tree.names[joint]: name for joint, name in given.items()}
     for other in others:
         own = tree_of(other)

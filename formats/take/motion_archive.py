@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from formats.soundness import MAX_JOINTS, check_motion, sound_skeleton
 from humanoid.arrays import Floats
 from humanoid.contacts import widened
+from humanoid.marks import MARK_COUNT
 from humanoid.motion import Motion
 
 MAX_ARCHIVE_BYTES = 2 << 30
@@ -31,6 +32,7 @@ def pack_motion(motion: Motion, *, is_compressed: bool = True) -> bytes:
         contacts=motion.contacts,
         measured=motion.measured,
         expressions=face.astype(np.float32),
+        marks=np.empty(0, np.uint8) if motion.marks is None else motion.marks,
     )
     return buffer.getvalue()
 
@@ -54,6 +56,9 @@ def unpack_motion(packed: bytes) -> Motion:
             widened(a["contacts"].astype(bool, casting="safe").reshape(frames, -1)),
             a["measured"].astype(bool, casting="safe").reshape(frames),
             _floats(a["expressions"]).reshape(frames, -1) if a["expressions"].size else None,
+            a["marks"].astype(np.uint8, casting="safe").reshape(frames, MARK_COUNT)
+            if len(a.get("marks", ()))
+            else None,
         )
     except (zipfile.BadZipFile, zlib.error, LookupError, EOFError, TypeError, RuntimeError, OSError) as error:
         raise ValueError(f"a stored motion is damaged: {error}") from error

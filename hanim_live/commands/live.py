@@ -71,7 +71,11 @@ def live(
     run_live(chosen, serving, reading, loop=loop, record=record)
 
 
-@sharing("reading", source_options, without=("layout", "input_fps", "map_file", "save_map", "animation"))
+@sharing(
+    "reading",
+    source_options,
+    without=("layout", "input_fps", "map_file", "save_map", "animation", "follow", "start", "end", "up"),
+)
 @sharing("serving", Serving, without=("allow_origin", "layer", "vmc_out", "vmc_face"))
 def studio(serving: Serving, reading: Any) -> None:
     """Review, edit, import and export takes in the browser. Needs no camera."""

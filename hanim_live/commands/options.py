@@ -72,6 +72,19 @@ def source_options(
     people: Annotated[
         int | None, typer.Option(min=1, max=6, metavar="N", help="Follow up to N people, each with a figure.")
     ] = None,
+    follow: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PLACE", help="Follow whoever is at left, middle, right, or X,Y of the picture, as in 0.3,0.6."
+        ),
+    ] = None,
+    start: Annotated[
+        float | None, typer.Option(min=0, metavar="S", help="Begin this many seconds into a file.")
+    ] = None,
+    end: Annotated[float | None, typer.Option(min=0, metavar="S", help="Stop this many seconds into a file.")] = None,
+    up: Annotated[
+        str | None, typer.Option(metavar="AXIS", help="Which of the source's axes is up: x, y, z, -x, -y or -z.")
+    ] = None,
     layout: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="How a table of joints is laid out: a TOML file or a built-in name."),
@@ -94,7 +107,20 @@ def source_options(
     from hanim_live.sources.options import SourceOptions
 
     return SourceOptions(
-        fov, not no_hands, not no_face, models, people, layout, input_fps, map_file, save_map, animation
+        fov,
+        not no_hands,
+        not no_face,
+        models,
+        people,
+        layout,
+        input_fps,
+        map_file,
+        save_map,
+        animation,
+        follow,
+        up,
+        start,
+        end,
     )
 
 

@@ -11,6 +11,7 @@ from typing import NoReturn
 from capture.frame import Frame
 from capture.live_source import LiveSource
 from capture.network.pose_frames import PoseFrame, as_points
+from capture.tracking import Spot
 from capture.video.camera_list import list_cameras
 from hanim_live.live.layers import LiveLayers
 from hanim_live.live.memory import Choices
@@ -22,6 +23,7 @@ from retarget.group.solver import GroupSolver
 from retarget.live import is_compiled, warm_up
 from stream.protocol import (
     Command,
+    Follow,
     ListCameras,
     PoseMessage,
     SetCamera,
@@ -65,6 +67,7 @@ class Pipeline:
         self._camera_number: int | None = None
         self._camera_problem: str | None = None  # Why the last switch failed.
         self._has_switched = False
+        self._pick: Callable[[Spot], None] | None = None
         self._running: dict[str, float] = {}
         self._notes: tuple[str, ...] = ()
         self._mirror, self._layers = choices.mirror, LiveLayers(choices.layers)
@@ -159,6 +162,8 @@ class Pipeline:
                 self._recorder.start_after(countdown_s)
             case StopRecording():
                 self._recorder.stop()
+            case Follow(across, down) if self._pick:
+                self._pick((across, down))
             case SetCamera(number):
                 self._has_switched = True
                 self.switch_camera(number)
@@ -176,7 +181,7 @@ class Pipeline:
         for note in frame.notes:
             if note not in self._notes:
                 self._say(note)
-        self._running, self._notes = frame.running, frame.notes
+        self._running, self._notes, self._pick = frame.running, frame.notes, frame.pick
 
     def _advance(self, poses: dict[int, Pose]) -> None:
         self._shown, self._frame = poses, self._frame + 1
@@ -207,6 +212,7 @@ class Pipeline:
         notes = *self._notes, *self._guesses, *(feed.notes if feed else ()), self._camera_problem
         status["notes"] = list(filter(None, notes))
         status["camera"], status["layers"] = self._camera_number, self._layers.chosen
+        status["can_follow"] = is_running and self._pick is not None
         status["people"] = [place + 1 for place in self._company.on_stage]
         for topic, fields in (Topic.STATUS, status), (Topic.RECORDER, self._recorder.report()):
             if fields != self._reported.get(topic):

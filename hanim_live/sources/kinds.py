@@ -8,11 +8,12 @@ from typing import NamedTuple
 from capture.files.folders import SENSOR_SUFFIXES
 from capture.files.markers.labels import marker_name
 from capture.files.reading import content_of
-from capture.sources import CameraSet, Source, is_file, is_picture_feed, scheme_of
+from capture.sources import CameraSet, Source, has_end, is_file, is_picture_feed, scheme_of
 from formats import take
 from formats.characters import contents
 from formats.known import READERS
 from formats.motions.reading import is_motion, read_mapping
+from formats.take.edits import starts_from_motion
 from formats.x3d.figure import is_figure
 from hanim_live.sources.options import SourceOptions
 from humanoid.errors import HanimLiveError
@@ -25,17 +26,20 @@ class Kind(NamedTuple):
     flags: tuple[str, ...] = ()  # Its own options, of those that suit only some kinds.
 
 
-TAKE = Kind("a take", ("--fov",))
-TAKE_WITHOUT_CAMERA = Kind("a take that no camera filmed")
-MOTION = Kind("a motion file", ("--map", "--save-map", "--animation"))
+_SPAN = "--start", "--end"
+TAKE = Kind("a take", ("--fov", "--up", *_SPAN))
+TAKE_WITHOUT_CAMERA = Kind("a take that no camera filmed", ("--up", *_SPAN))
+TAKE_OF_POSES = Kind("a take of finished poses", _SPAN)
+MOTION = Kind("a motion file", ("--map", "--save-map", "--animation", "--up", *_SPAN))
 FIGURE = Kind("a figure with no animation")
-IMAGE_POINTS = Kind("a file of image points", ("--fov", "--input-fps"))
-POINTS = Kind("a skeleton file", ("--layout", "--input-fps"))
-MARKERS = Kind("a marker file", ("--map", "--save-map"))
-VIDEO = Kind("a video", ("--fov", "--input-fps"))
-CALIBRATED_CAMERAS = Kind("from calibrated cameras", ("--input-fps",))
-CAMERA = Kind("a camera", ("--fov",))
-POINT_SENDER = Kind("a live skeleton")
+IMAGE_POINTS = Kind("a file of image points", ("--fov", "--input-fps", "--follow", "--up", *_SPAN))
+POINTS = Kind("a skeleton file", ("--layout", "--input-fps", "--follow", "--up", *_SPAN))
+MARKERS = Kind("a marker file", ("--map", "--save-map", "--up", *_SPAN))
+VIDEO = Kind("a video", ("--fov", "--input-fps", "--follow", "--up", *_SPAN))
+CALIBRATED_CAMERAS = Kind("from calibrated cameras", ("--input-fps", *_SPAN))
+LIVE_CALIBRATED_CAMERAS = Kind("from live calibrated cameras")
+CAMERA = Kind("a camera", ("--fov", "--follow", "--up"))
+POINT_SENDER = Kind("a live skeleton", ("--up",))
 POSE_SENDER = Kind("a sender of finished poses")
 
 _BY_CONTENT = {"openpose": IMAGE_POINTS, "coco": IMAGE_POINTS, "markers": MARKERS, "skeletons": POINTS}
@@ -46,7 +50,7 @@ RECORDING_SUFFIXES = SENSOR_SUFFIXES.union(_BY_SUFFIX)
 def kind_of(source: Source | CameraSet) -> Kind:
     """Raises HanimLiveError for a file that is missing or empty."""
     if isinstance(source, CameraSet):
-        return CALIBRATED_CAMERAS
+        return CALIBRATED_CAMERAS if has_end(source) else LIVE_CALIBRATED_CAMERAS
     if is_file(source):
         return _kind_of_file(Path(str(source)))
     return CAMERA if is_picture_feed(source) else POSE_SENDER if scheme_of(source) in POSE_SCHEMES else POINT_SENDER
@@ -55,7 +59,7 @@ def kind_of(source: Source | CameraSet) -> Kind:
 def _kind_of_file(path: Path) -> Kind:
     """The content counts first, and the suffix only for a damaged file, which then gets its own reader's message."""
     if take.is_take_file(path):
-        return TAKE if take.has_camera(path) else TAKE_WITHOUT_CAMERA
+        return TAKE if take.has_camera(path) else TAKE_OF_POSES if starts_from_motion(path) else TAKE_WITHOUT_CAMERA
     if is_motion(path):
         return FIGURE if contents(path) == (True, False) else MOTION
     by_name = _BY_SUFFIX.get(path.suffix.lower(), FIGURE if is_figure(path.name) else VIDEO)

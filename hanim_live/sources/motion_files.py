@@ -13,7 +13,8 @@ from hanim_live.overwriting import Guard
 from hanim_live.progress import Report, no_report
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.options import SourceOptions
-from hanim_live.sources.recording import Measured, Motions, Recording, measured_in
+from hanim_live.sources.recording import Motions, Recording
+from humanoid.axes import axis_named
 from humanoid.errors import HanimLiveError
 from humanoid.leaving_out import motion_without
 
@@ -30,7 +31,8 @@ class MotionFile(Recording):
         super().__init__(str(path), [path], options, guesses)
         mapping = read_mapping(options.map_file) if options.map_file else mapping
         try:
-            imported = read_motion(path, mapping, animation=options.animation)
+            up = axis_named(options.up) if options.up else None
+            imported = read_motion(path, mapping, animation=options.animation, up=up)
         except UnknownSkeletonError as error:
             save_map(dict.fromkeys(error.joints, ""))
             raise
@@ -39,7 +41,7 @@ class MotionFile(Recording):
         everyone = imported.motion, *imported.others
         say_people_left_out(guesses.add, len(everyone), self.people)
         self._motions = {
-            person: motion_without(motion, hands=not options.hands, face=not options.face)
+            person: motion_without(self._within_span(motion), hands=not options.hands, face=not options.face)
             for person, motion in enumerate(everyone[: self.people], 1)
         }
 
@@ -49,9 +51,9 @@ class MotionFile(Recording):
     def motions(self, report: Report = no_report, *, causal: bool = False) -> Motions:
         return dict(self._motions)
 
-    def write_take(self, path: Path, report: Report = no_report) -> Measured:
+    def write_take(self, path: Path, report: Report = no_report) -> Motions:
         write_motion_take(list(self._motions.values()), path, self.guesses.notes)
-        return measured_in(self._motions)
+        return self._motions
 
 
 def save_map_file(mapping: dict[str, str], path: Path, guard: Guard, *, of_markers: bool) -> None:

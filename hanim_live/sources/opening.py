@@ -40,7 +40,7 @@ def open_recording(
     if isinstance(source, CameraSet):
         return CameraSetFiles(source, options, guesses)
     path = Path(str(source))
-    if kind in (kinds.TAKE, kinds.TAKE_WITHOUT_CAMERA):
+    if kind in (kinds.TAKE, kinds.TAKE_WITHOUT_CAMERA, kinds.TAKE_OF_POSES):
         return TakeFile(path, options, guesses)
     if kind is kinds.MOTION:
         return MotionFile(path, options, guesses, mapping, save_map)

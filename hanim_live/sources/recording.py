@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -13,12 +13,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from capture.files.reading import Cue, OnProgress
+from capture.files.span import WHOLE, Span
 from capture.frame import Frame
 from formats import take
 from hanim_live.progress import Report, no_report
 from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.marking import Account, Logbook, Marked
 from hanim_live.sources.options import SourceOptions
-from humanoid.arrays import Bools
+from humanoid.edits.frames import picked
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 from humanoid.observation import Observation
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
 
 Everyone = tuple[Observation, ...]  # One frame's observations, by place.
 Motions = dict[int, Motion]  # By person, counted from 1, all in one space.
-Measured = dict[int, Bools]  # For each person and frame, whether they were seen.
 
 
 class Recording(ABC):
@@ -54,9 +55,13 @@ class Recording(ABC):
     def cues(self, on_progress: OnProgress = lambda _: None) -> Generator[Cue]:
         """At least one, or HanimLiveError."""
 
+    def whole_cues(self, on_progress: OnProgress) -> Generator[Cue]:
+        """For a reader who can wait, so that later frames may improve earlier ones."""
+        return self.cues(on_progress)
+
     def frames(self, on_progress: OnProgress = lambda _: None) -> Generator[Everyone]:
         """Every frame's observations, as they were recorded."""
-        with closing(self.cues(on_progress)) as cues:
+        with closing(self.whole_cues(on_progress)) as cues:
             yield from everyone_in((cue.see(None) for cue in cues), self.guesses)
 
     def motions(self, report: Report = no_report, *, causal: bool = False) -> Motions:
@@ -69,13 +74,11 @@ class Recording(ABC):
         }
 
     def solutions(self, report: Report, *, causal: bool) -> dict[int, "Solution"]:
-        from retarget.offline import solve_performance
-
         if self.people == 1 and self._kept_frames is None:  # Then no frame need be kept, however long the take.
-            return {1: solve_performance((first for first, *_ in self._for_solving(report)), causal=causal)}
+            return {1: solved((first for first, *_ in self._for_solving(report)), causal=causal)}
         if causal not in self._kept_solutions:
             tracks = self.tracks(report).items()
-            self._kept_solutions[causal] = {person: solve_performance(track, causal=causal) for person, track in tracks}
+            self._kept_solutions[causal] = {person: solved(track, causal=causal) for person, track in tracks}
         return self._kept_solutions[causal]
 
     def tracks(self, report: Report) -> dict[int, tuple[Observation, ...]]:
@@ -84,18 +87,31 @@ class Recording(ABC):
         by_person = enumerate(zip(*self._kept_frames, strict=True), 1)
         return {person: track for person, track in by_person if any(seen.has_person for seen in track)}
 
-    def write_take(self, path: Path, report: Report = no_report) -> Measured:
+    def write_take(self, path: Path, report: Report = no_report) -> Mapping[int, Marked]:
         from retarget.group.solver import GroupSolver
 
-        measured: dict[int, list[bool]] = defaultdict(list)
+        frames, logbooks = defaultdict[int, list[tuple[float, bool]]](list), defaultdict[int, Logbook](Logbook)
 
         def posed() -> Iterator[tuple[Observation, Pose]]:
             for seen, pose in chain.from_iterable(map(GroupSolver().step, self._for_solving(report))):
-                measured[seen.person + 1].append(pose.measured)
-                yield seen, pose
+                frames[seen.person + 1].append((seen.time_s, pose.measured))
+                yield logbooks[seen.person + 1].note(seen), pose
 
         take.write_take(posed(), path, self.guesses.notes)
-        return {person: np.array(flags) for person, flags in measured.items()}
+        columns = {person: np.transpose(rows) for person, rows in frames.items()}
+        return {
+            person: Account(times_s, measured > 0, logbooks[person].marks(times_s))
+            for person, (times_s, measured) in columns.items()
+        }
+
+    def _within_span(self, motion: Motion) -> Motion:
+        """For a finished motion. Its times start at 0."""
+        if self.options.span_s == WHOLE:
+            return motion
+        span = Span(self.name, self.options.span_s)
+        frames = np.flatnonzero([span.holds(time_s) for time_s in motion.times_s.tolist()])
+        span.check()
+        return replace(picked(motion, frames), times_s=motion.times_s[frames] - motion.times_s[frames[0]])
 
     def _for_solving(self, report: Report) -> Iterator[Everyone]:
         if self._kept_frames is not None:
@@ -117,8 +133,14 @@ class Recording(ABC):
         report("Solving" if is_ready else "Compiling the solver (first run only) and solving", None)
 
 
-def measured_in(motions: Motions) -> Measured:
-    return {person: motion.measured for person, motion in motions.items()}
+def solved(track: Iterable[Observation], *, causal: bool) -> "Solution":
+    """With its marks."""
+    from retarget.offline import solve_performance
+
+    logbook = Logbook()
+    solution = solve_performance(map(logbook.note, track), causal=causal)
+    solution.motion.marks = logbook.marks(solution.motion.times_s, solution.sensor.turn)
+    return solution
 
 
 def everyone_in(frames: Iterable[Frame | None], guesses: Guesses) -> Iterator[Everyone]:

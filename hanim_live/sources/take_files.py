@@ -9,15 +9,17 @@ from pathlib import Path
 
 from capture.files.gaps import with_gaps_shown
 from capture.files.reading import Cue, OnProgress, cues_of
+from capture.files.span import WHOLE
 from capture.frame import Frame
 from capture.shots.refocusing import with_field_of_view
+from capture.vertical import with_up
 from formats import take
 from formats.atomic import atomic_write
 from formats.take import edits as take_edits
 from hanim_live.progress import Report, no_report
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.options import SourceOptions
-from hanim_live.sources.recording import Measured, Motions, Recording
+from hanim_live.sources.recording import Motions, Recording
 from hanim_live.takes.edited import EditedMotions
 from hanim_live.takes.solved import solved_motions
 from humanoid.errors import HanimLiveError
@@ -43,29 +45,39 @@ class TakeFile(Recording):
             raise HanimLiveError(
                 f"{self.name} holds finished poses, not observed points. Read them with Take(path).motion()."
             )
-        return cues_of(with_gaps_shown(self._frames(on_progress), self.guesses.add), self.name)
+        frames = (with_up(frame, self.options.up) for frame in self._frames(on_progress))
+        return cues_of(with_gaps_shown(frames, self.guesses.add), self.name, self.options.span_s)
 
     def motions(self, report: Report = no_report, *, causal: bool = False) -> Motions:
         edits = take_edits.read_edits(self.path)
         if self.has_observations and not edits:
             return super().motions(report, causal=causal)
         edited = EditedMotions(self.path, partial(self.unedited, report, causal=causal), self._motion_as_asked)
-        return {person: edited.motion(person, edits) for person in edited.people_seen() if person <= self.people}
+        people = [person for person in edited.people_seen() if person <= self.people]
+        return {person: self._within_span(edited.motion(person, edits)) for person in people}
 
     def unedited(self, report: Report = no_report, *, causal: bool = False) -> Motions:
         """What the edits apply to. It is solved only once, and then kept in the cache."""
         if not self.has_observations:
             return dict(enumerate(map(self._motion_as_asked, take_edits.read_bases(self.path)), 1))
         options = self.options
-        recipe = causal, self.people, options.hands, options.face, options.field_of_view_deg
-        is_usual = recipe == (False, self._held, True, True, None)
+        if options.span_s != WHOLE:  # Edits count from the take's own start.
+            return TakeFile(self.path, options.without(["--start", "--end"]), self.guesses).unedited(
+                report, causal=causal
+            )
+        recipe = causal, self.people, options.hands, options.face, options.field_of_view_deg, options.up
+        is_usual = recipe == (False, self._held, True, True, None, None)
         return solved_motions(self.path, partial(super().motions, report, causal=causal), "" if is_usual else recipe)
 
-    def write_take(self, path: Path, report: Report = no_report) -> Measured:
+    def write_take(self, path: Path, report: Report = no_report) -> Motions:
         """A copy, with its edits, its undone edits and the motions that they bring in. No frame is made up for it."""
         if self.options == SourceOptions(models=self.options.models):
             take.copy_take(self.path, path)
             return {}
+        if self.is_finished and self.options.span_s != WHOLE:
+            raise HanimLiveError(
+                f"--start and --end cannot shorten a copy of {self.name}. Copy it whole, then use: edit TAKE trim"
+            )
         with atomic_write(path) as temporary:
             if self.has_observations:
                 super().write_take(temporary, report)

@@ -7,8 +7,9 @@ from formats.characters import contents
 from formats.motions.reading import UnknownSkeletonError, is_motion, read_mapping, read_motion, write_mapping
 from formats.take import file_stem
 from formats.x3d.figure import is_figure
-from hanim_live.sources.guesses import Guesses, made_up_frames
+from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.kinds import FIGURE, kind_of, suited_to
+from hanim_live.sources.marking import how_it_went
 from hanim_live.sources.opening import open_recording
 from hanim_live.sources.options import SourceOptions
 from hanim_live.studio.views import summary_of
@@ -81,7 +82,7 @@ class Importer:
 
         recording = open_recording(path, suited_to(path, options), guesses, mapping=mapping)
         measured = recording.write_take(out, report)
-        return path.stem, [*made_up_frames(measured), *guesses.notes]
+        return path.stem, [*how_it_went(measured), *guesses.notes]
 
     def _whole_file(self) -> Path:
         if not self._files or self._missing_bytes:

@@ -10,8 +10,9 @@ from formats.x3d.figure.face import displacers_of
 from formats.x3d.mannequin import mannequin_node
 from formats.x3d.scene.writer import document
 from humanoid import rotations
+from humanoid.contacts import as_bits
 from humanoid.displacers import Displacers
-from humanoid.edits.frames import UP, heading_rad
+from humanoid.edits.frames import UP, heading_rad, marks_of
 from humanoid.face_joints import with_face_joints
 from humanoid.followers import with_followers
 from humanoid.joints import ARMS, BALL, LEGS
@@ -80,8 +81,8 @@ class ShownFigure:
         motion = with_face_joints(motion)
         turns = motion.rotations.astype(np.float32)
         turns *= 32767
-        flags = motion.measured + 2 * motion.contacts[:, 0] + 4 * motion.contacts[:, 1]
-        parts = [motion.translations_m.astype("<f4"), np.rint(turns, out=turns).astype("<i2"), flags.astype(np.uint8)]
+        flags = as_bits(np.column_stack([motion.measured, motion.contacts, marks_of(motion)]))
+        parts = [motion.translations_m.astype("<f4"), np.rint(turns, out=turns).astype("<i2"), flags.astype("<u2")]
         if motion.expressions is not None:
             parts.append(np.rint(motion.expressions.clip(0, 1) * 255).astype(np.uint8))
         fields = {"frames": len(motion), "joints": turns.shape[1], "duration_s": float(np.ptp(motion.times_s))}

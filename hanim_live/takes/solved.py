@@ -9,6 +9,8 @@ from formats.atomic import write_bytes
 from formats.take.edits import people_count, recording_id
 from formats.take.motion_archive import pack_motion, unpack_motion
 from hanim_live.cache import cache_folder
+from humanoid.contacts import CONTACTS
+from humanoid.marks import MARK_COUNT
 from humanoid.motion import Motion
 from retarget.version import SOLVER_VERSION
 
@@ -36,7 +38,9 @@ def solved_motions(take: Path, solve: Callable[[], dict[int, Motion]], recipe: o
 
 
 def _cache_path(take: Path, person: int, recipe: object) -> Path:
-    key = hashlib.sha256(repr((recording_id(take), SOLVER_VERSION, recipe)).encode()).hexdigest()
+    key = hashlib.sha256(
+        repr((recording_id(take), SOLVER_VERSION, len(CONTACTS), MARK_COUNT, recipe)).encode()
+    ).hexdigest()
     return cache_folder() / "solved" / f"{key[:32]}-{person}.npz"
 
 

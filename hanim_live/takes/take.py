@@ -16,7 +16,8 @@ from formats.take.motion_archive import pack_motion, unpack_motion
 from formats.take.versions import TakeChangedError, Version, version_of
 from hanim_live.motions import Names, StrPath, write_motions
 from hanim_live.overwriting import Guard, origin_of
-from hanim_live.sources.guesses import Guesses, made_up_frames
+from hanim_live.sources.guesses import Guesses
+from hanim_live.sources.marking import how_it_went
 from hanim_live.sources.opening import open_recording
 from hanim_live.sources.options import USUAL
 from hanim_live.sources.take_files import TakeFile
@@ -68,9 +69,9 @@ class Take:
     @property
     def notes(self) -> list[str]:
         """What was guessed or left out, a sentence each. This solves the take."""
-        measured = {person: self.motion(person).measured for person in self._chosen(None)}
-        absent = (f"Person {person} was never seen." for person in range(1, self.people + 1) if person not in measured)
-        return [*made_up_frames(measured), *absent, *self._guessed]
+        seen = {person: self.motion(person) for person in self._chosen(None)}
+        absent = (f"Person {person} was never seen." for person in range(1, self.people + 1) if person not in seen)
+        return [*how_it_went(seen), *absent, *self._guessed]
 
     def motion(self, person: int | None = None) -> Motion:
         """The solved and edited motion, evenly sampled from 0 s. Treat it as immutable. Of several people, name one."""

@@ -7,6 +7,7 @@ import numpy as np
 from humanoid import rotations
 from humanoid.arrays import Floats, Ints
 from humanoid.face import EXPRESSIONS
+from humanoid.marks import MARK_COUNT, Marks
 from humanoid.motion import Motion
 
 UP = 0.0, 1.0, 0.0
@@ -26,7 +27,8 @@ def picked(motion: Motion, frames: Ints) -> Motion:
     """A copy of some frames, timed from zero."""
     face = None if motion.expressions is None else motion.expressions[frames]
     parts = motion.translations_m[frames], motion.rotations[frames], motion.contacts[frames], motion.measured[frames]
-    return Motion(motion.skeleton, np.arange(len(frames), dtype=float) * step_s(motion), *parts, face)
+    marks = None if motion.marks is None else motion.marks[frames]
+    return Motion(motion.skeleton, np.arange(len(frames), dtype=float) * step_s(motion), *parts, face, marks)
 
 
 def copied(motion: Motion) -> Motion:
@@ -37,13 +39,26 @@ def expressions_of(motion: Motion) -> Floats:
     return np.zeros((len(motion), len(EXPRESSIONS))) if motion.expressions is None else motion.expressions
 
 
+def marks_of(motion: Motion) -> Marks:
+    return np.zeros((len(motion), MARK_COUNT), np.uint8) if motion.marks is None else motion.marks
+
+
 def chained(*motions: Motion) -> Motion:
     fields = "translations_m", "rotations", "contacts", "measured"
     travel_m, turns, contacts, measured = (np.concatenate([getattr(m, field) for m in motions]) for field in fields)
     has_face = any(motion.expressions is not None for motion in motions)
     face = np.concatenate([expressions_of(motion) for motion in motions]) if has_face else None
     times_s = np.arange(len(turns), dtype=float) * step_s(max(motions, key=len))
-    return Motion(motions[0].skeleton, times_s, travel_m, turns, contacts, measured, face)
+    return Motion(
+        motions[0].skeleton,
+        times_s,
+        travel_m,
+        turns,
+        contacts,
+        measured,
+        face,
+        np.concatenate([*map(marks_of, motions)]),
+    )
 
 
 def mixed(first: Motion, second: Motion, share: Floats) -> Motion:
@@ -55,6 +70,7 @@ def mixed(first: Motion, second: Motion, share: Floats) -> Motion:
         rotations=rotations.slerp(first.rotations, second.rotations, column),
         contacts=(first.contacts | (column == 1)) & (second.contacts | (column == 0)),
         measured=first.measured & second.measured,
+        marks=np.maximum(marks_of(first), marks_of(second)),
         expressions=(1 - column) * expressions_of(first) + column * expressions_of(second) if has_face else None,
     )
 

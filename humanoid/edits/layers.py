@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Bools, Floats, Ints
-from humanoid.contacts import NO_CONTACTS
+from humanoid.contacts import NO_CONTACTS, carried_by
 from humanoid.easing import ease
 from humanoid.edits.footing import moved, with_feet_held
 from humanoid.edits.frames import HORIZONTAL, aligned, copied, expressions_of, picked, step_s
@@ -57,6 +58,7 @@ def layer(
     other = aligned(repeated(other, len(frames)), slice(1), motion, slice(first, first + 1))
     joints, column = joints_of(motion.skeleton, parts), share[:, None]
     result.rotations[span, joints] = rotations.slerp(motion.rotations[span, joints], other.rotations[:, joints], column)
+    result.contacts[span] &= ~(_carried(motion.skeleton, joints) & (column > 0))
     if "legs" in parts:
         # Speeds are blended rather than places, and what follows carries on from wherever the legs have gone.
         apart_m = other.translations_m - motion.translations_m[span]
@@ -76,6 +78,11 @@ def layer(
         result.expressions = expressions_of(result)
         result.expressions[span] += column * (other.expressions - result.expressions[span])
     return result
+
+
+def _carried(skeleton: Skeleton, joints: Bools) -> Bools:
+    """The contacts that no longer hold once those joints move otherwise."""
+    return carried_by({*compress(skeleton.names, joints)})
 
 
 def _hold_feet(result: Motion, frames: Ints, before: Motion, after: Motion) -> None:
@@ -103,6 +110,7 @@ def layered_pose(pose: Pose, cycle: Motion, parts: Iterable[Part]) -> Pose:
     other = cycle.sampled_at(np.array([pose.time_s % cycle.times_s[-1]])).pose(0)
     joints = joints_of(pose.skeleton, parts)
     result = replace(pose, rotations=np.where(joints[:, None], other.rotations, pose.rotations))
+    result.contacts = tuple((pose.contacts & ~_carried(pose.skeleton, joints)).tolist())
     if joints[0]:
         result.translation_m = pose.translation_m * HORIZONTAL + other.translation_m * (1 - HORIZONTAL)
         result.contacts = NO_CONTACTS

@@ -6,6 +6,7 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
+from humanoid.contacts import OTHER_THAN_SOLES, carried_by
 from humanoid.easing import ease
 from humanoid.edits.frames import copied, frame_at, picked, step_s
 from humanoid.edits.kinds import Key
@@ -68,14 +69,16 @@ def key_pose(motion: Motion, key: Key, other_keys_s: Sequence[float] = ()) -> Mo
         targets_m[limb] = was_m + by_m
         targets_m[limb][:, 1] = np.maximum(targets_m[limb][:, 1], np.minimum(was_m[:, 1], lowest_m))
     if "pelvis" in key.move_m:
+        part.contacts[:, OTHER_THAN_SOLES] &= (
+            np.linalg.norm(share * key.move_m["pelvis"], axis=1, keepdims=True) < 0.005
+        )
         lowest_m = np.minimum(part.translations_m[:, 1], _LOWEST_PELVIS_M - part.skeleton.centers_m[0, 1])
         part.translations_m += share * key.move_m["pelvis"]
         part.translations_m[:, 1] = np.maximum(part.translations_m[:, 1], lowest_m)
     for limb, target_m in targets_m.items():
         reach(part, limb, target_m)
         changed |= {index_of(part, joint) for joint in limb}
-        if limb in LEGS:
-            part.contacts[:, LEGS.index(limb)] &= np.linalg.norm(moves_m[limb], axis=1) < 0.005
+        part.contacts[:, carried_by(limb[1:])] &= np.linalg.norm(moves_m[limb], axis=1, keepdims=True) < 0.005
     for index in changed:
         _limit(part, index, motion.rotations[frames, index])
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from humanoid import rotations
 from humanoid.arrays import Floats
-from humanoid.contacts import MIRRORED
+from humanoid.contacts import MIRRORED, carried_by
 from humanoid.edits.frames import HORIZONTAL, copied, step_s
-from humanoid.edits.reaching import has_legs, index_of, placed, reach, set_world_turn
+from humanoid.edits.reaching import index_of, placed, reach, set_world_turn
 from humanoid.face import OPPOSITES
-from humanoid.joints import LEGS, opposite
+from humanoid.joints import ARMS, LEGS, opposite
 from humanoid.motion import Motion
 
 _STRIDE_S = 1.4  # Travel that lasts longer than this is taken out by `in_place`; quicker sway stays.
@@ -36,12 +36,15 @@ def smooth(motion: Motion, window_s: float) -> Motion:
         rotations=turns / np.linalg.norm(turns, axis=-1, keepdims=True),
         expressions=None if motion.expressions is None else _averaged(motion.expressions, frames).clip(0, 1),
     )
-    for side, leg in enumerate(LEGS if has_legs(motion) else []):
-        ankle, planted = index_of(motion, leg[-1]), motion.contacts[:, side].astype(float)
-        hold = np.maximum(planted, (2 * ndimage.gaussian_filter1d(planted, frames / 4, mode="nearest")).clip(max=1))
-        (was_m, was_turn), (now_m, now_turn) = placed(motion, ankle), placed(result, ankle)
-        reach(result, leg, now_m + hold[:, None] * (was_m - now_m))
-        set_world_turn(result, ankle, rotations.slerp(now_turn, was_turn, hold))
+    for limb in LEGS + ARMS:
+        held = motion.contacts[:, carried_by(limb[-1:])].any(axis=1).astype(float)
+        if not held.any() or not {*limb} <= {*motion.skeleton.names}:
+            continue
+        end = index_of(motion, limb[-1])
+        hold = np.maximum(held, (2 * ndimage.gaussian_filter1d(held, frames / 4, mode="nearest")).clip(max=1))
+        (was_m, was_turn), (now_m, now_turn) = placed(motion, end), placed(result, end)
+        reach(result, limb, now_m + hold[:, None] * (was_m - now_m))
+        set_world_turn(result, end, rotations.slerp(now_turn, was_turn, hold))
     return result
 
 

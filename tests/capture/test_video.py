@@ -84,7 +84,7 @@ def test_a_grey_video_with_nobody_in_it_gives_empty_observations(tmp_path):
 
 
 def test_a_person_who_faces_the_camera_has_their_left_at_plus_x(shared):
-    seen = next(islice(observe(shared / "video/demo/demo_dance.mp4", field_of_view_deg=90), 5, None))
+    seen = next(islice(observe(shared / "video/demo/demo_dance.mp4", field_of_view_deg=90, end_s=0.3), 5, None))
     left, right, nose, ankle = map(POINT, ["l_shoulder", "r_shoulder", "nose", "l_ankle"])
     assert (seen.camera.width_px, seen.camera.height_px, seen.camera.focal_px) == pytest.approx((1280, 720, 640))
     assert seen.positions_m[left, 0] > seen.positions_m[right, 0] + 0.2

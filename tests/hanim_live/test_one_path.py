@@ -227,7 +227,10 @@ def test_made_up_frames_are_counted_by_the_command_the_summary_and_the_take(sour
     run("convert", "gap.take", "-o", "folder/")
     with open("folder/convert-summary.csv", encoding="utf-8-sig") as file:
         assert next(csv.DictReader(file))["message"] == sentence
-    assert run("convert", sources / "filmed.take", "-o", "whole.bvh")[-1] == "Nothing was guessed or left out."
+    assert (
+        run("convert", sources / "filmed.take", "-o", "whole.bvh", "--up", "y")[-1]
+        == "Nothing was guessed or left out."
+    )
 
 
 def test_the_time_for_which_a_takes_camera_was_lost_is_marked_as_made_up():

@@ -3,6 +3,7 @@
 import numpy as np
 
 from humanoid import rotations
+from humanoid.contacts import widened
 from humanoid.motion import Motion
 from humanoid.skeleton import standard_skeleton
 
@@ -38,7 +39,7 @@ def legs(times_s, hips_y=STANDING_M, hips_z=0.0, feet=((0.0, 0.0), (0.0, 0.0)), 
     travel_m = np.zeros((count, 3))
     travel_m[:, 1], travel_m[:, 2] = hips_y - HIP_HEIGHT_M, hips_z
     turns = rotations.identity(count, len(SKELETON.names))
-    motion = Motion(SKELETON, times_s, travel_m, turns, np.zeros((count, 2), bool), np.ones(count, bool))
+    motion = Motion(SKELETON, times_s, travel_m, turns, widened(np.zeros((count, 2))), np.ones(count, bool))
     turn(motion, "humanoid_root", X, lean_rad)
     for side, sign, (height_m, z_m) in zip("lr", (1, -1), feet, strict=True):
         down_m, back_m = hips_y - ANKLE_HEIGHT_M - height_m, hips_z - z_m

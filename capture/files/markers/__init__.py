@@ -47,9 +47,11 @@ def read_markers(path: Path, tracking: Tracking, say: Say) -> Iterator[list[Obse
         subjects = _subjects(recording, dict(tracking.marker_names), say)
         if subjects and is_in_pixels(subjects[0]):
             say_people_left_out(say, len(subjects), people)
+            if tracking.up:
+                raise HanimLiveError(f"{path} holds pixels, whose up is found from the body. Leave out --up.")
             yield from in_picture(path, subjects[:people], recording.times_s, tracking, say)
             return
-        bodies = [_body(tracks, recording, say) for tracks in subjects[:people]]
+        bodies = [_body(tracks, recording, say, tracking.up) for tracks in subjects[:people]]
     except BadContentError as error:
         raise error.refusal(path) from error
     if not (bodies := [body for body in bodies if np.isfinite(sum(body[name] for name in _TRUNK)).any()]):
@@ -125,11 +127,11 @@ def _check_map(labels: list[str], given: Mapping[str, str], say: Say) -> None:
         say(f"It lacks these labels of the map: {listed(strangers)}.")
 
 
-def _body(tracks: Tracks, recording: MarkerTracks, say: Say) -> MarkedBody:
+def _body(tracks: Tracks, recording: MarkerTracks, say: Say, up: str | None) -> MarkedBody:
     if flat_axis(tracks) is not None:
         say("Its markers have no depth, so the figure moves in one plane.")
     unit_m = metres_per_unit(tracks, recording.unit, say)
-    to_ours = unit_m * upright(tracks, unit_m, say).T
+    to_ours = unit_m * upright(tracks, unit_m, say, up).T
     tracks = mended({name: track @ to_ours for name, track in tracks.items()}, recording.times_s, say)
     body = MarkedBody(tracks)
     if lacking := add_centers(body):

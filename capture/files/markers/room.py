@@ -7,6 +7,7 @@ from capture.files.markers.centers import TRUNK_M, MarkedBody, best
 from capture.files.markers.tracks import Tracks
 from capture.notes import Say
 from humanoid.arrays import Floats
+from humanoid.axes import axis_named
 from humanoid.joints import JOINTS
 from humanoid.rotations import unit
 from humanoid.units import UNITS_M
@@ -81,10 +82,13 @@ def _up_of_arms(tracks: Tracks, unit_m: float) -> tuple[int, float]:
     return axis, 1.0 if is_high[axis] else float(hang[axis])
 
 
-def upright(tracks: Tracks, unit_m: float, say: Say) -> Floats:
+def upright(tracks: Tracks, unit_m: float, say: Say, stated: str | None) -> Floats:
     """The matrix that turns the file's axes to Y up, keeping the room's origin. It mirrors left-handed ones."""
-    axis, sign = _up_of_body(tracks) or _up_of_arms(tracks, unit_m)
-    if axis != 1 or sign < 0:
+    if stated:
+        axis, sign = int(np.abs(axis_named(stated)).argmax()), float(axis_named(stated).sum())
+    else:
+        axis, sign = _up_of_body(tracks) or _up_of_arms(tracks, unit_m)
+    if not stated and (axis != 1 or sign < 0):
         say(f"Its {'+' if sign >= 0 else '-'}{'XYZ'[axis]} axis is taken to be up.")
     turn = np.array(_TO_Y_UP[axis], float) * ([[1], [1], [1]] if sign >= 0 else [[1], [-1], [-1]])
     body = MarkedBody({name: track @ turn.T for name, track in tracks.items()})

@@ -1,14 +1,17 @@
 """Bodies that another tracker found in pictures: their order, their camera, and who is who."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import tee
 from pathlib import Path
 
 import numpy as np
 
+from capture.bodies import SensorFrame
 from capture.errors import BadContentError
 from capture.files.tables.legend import COCO
 from capture.notes import Say, say_assumed_rate, say_people_left_out
 from capture.people.crowd import Crowd
+from capture.people.performer import performers, pictured_body, slopes_of
 from capture.people.places import Places
 from capture.tracking import Tracking
 from humanoid.arrays import Floats
@@ -71,15 +74,27 @@ def observed(
     if not tracking.rate_hz:
         say_assumed_rate(say, RATE_HZ)
     places, crowd = Places(tracking.people), Crowd()
-    for number, frame in frames.items():
-        time_s, seen = (number - first) / rate_hz, sorted((_ours(body, to_ours) for body in frame), key=_faintness)
-        chosen = places.assign(time_s, [np.where(body[:, 2:] > GUESSED, body[:, :2], np.nan) for body in seen])
-        crowd.count(len(seen))
+
+    def matched() -> Iterator[tuple[SensorFrame, dict[Hashable, Floats], list[Floats | None]]]:
+        """Each frame's bodies to choose a performer from, by person, and by place."""
+        for number, frame in frames.items():
+            time_s, seen = (number - first) / rate_hz, sorted((_ours(body, to_ours) for body in frame), key=_faintness)
+            chosen = places.assign(time_s, [np.where(body[:, 2:] > GUESSED, body[:, :2], np.nan) for body in seen])
+            crowd.count(len(seen))
+            present: dict[Hashable, Floats] = {person: seen[at] for at, person in places.present.items()}
+            bodies = [pictured_body(person, body[:, :2], body[:, 2], camera) for person, body in present.items()]
+            yield SensorFrame(time_s, OPENPOSE, bodies), present, [None if at is None else seen[at] for at in chosen]
+
+    ahead, behind = tee(matched())
+    choices = performers((each[0] for each in ahead), slopes_of(tracking.follow, camera))
+    for (sensed, present, placed), (_, main, bystanders) in zip(behind, choices, strict=True):
+        if tracking.people == 1 and (main or any(present[one] is placed[0] for one in present.keys() & bystanders)):
+            placed = [present[main.identity] if main else None]
         yield [
-            Observation.of(time_s, OPENPOSE, camera=camera, person=person)
-            if at is None
-            else Observation.of(time_s, OPENPOSE, None, seen[at][:, 2], seen[at][:, :2], camera, person)
-            for person, at in enumerate(chosen)
+            Observation.of(sensed.time_s, OPENPOSE, camera=camera, person=person)
+            if body is None
+            else Observation.of(sensed.time_s, OPENPOSE, None, body[:, 2], body[:, :2], camera, person)
+            for person, body in enumerate(placed)
         ]
     say_people_left_out(say, crowd.size, tracking.people, can_follow=not tracking.is_calibrated)
 

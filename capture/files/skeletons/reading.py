@@ -18,9 +18,10 @@ from capture.files.tables.plan import LegendError
 from capture.frame import Frame
 from capture.notes import Say, counted, say_assumed_rate, say_people_left_out
 from capture.people.crowd import Crowd
-from capture.people.performer import follow_performer
+from capture.people.performer import follow_performer, slopes_of
 from capture.people.places import Cast
 from capture.tracking import Tracking
+from capture.vertical import with_up
 from humanoid.errors import HanimLiveError
 from humanoid.observation import Observation
 
@@ -75,7 +76,8 @@ def read_skeletons(
             frames = checked(file)
             first = list(islice(frames, CHECKED_FRAMES))
             _check_units(path, first)
-            yield from map(Frame.of, _cast(_on_one_clock(chain(first, frames), say), tracking.people))
+            for everyone in _cast(_on_one_clock(chain(first, frames), say), tracking):
+                yield with_up(Frame.of(everyone), tracking.up, first[0].axes)
         except LegendError as error:
             raise HanimLiveError(f"Cannot read {path}: {error}") from error
         except BadContentError as error:
@@ -83,9 +85,11 @@ def read_skeletons(
     say_people_left_out(say, crowd.size, tracking.people)
 
 
-def _cast(frames: Iterator[SensorFrame], people: int) -> Iterator[list[Observation]]:
+def _cast(frames: Iterator[SensorFrame], tracking: Tracking) -> Iterator[list[Observation]]:
     """A file can be read ahead, so a lone performer need not be whoever comes first."""
-    return ([seen] for seen in follow_performer(frames)) if people == 1 else map(Cast(people).observe, frames)
+    if tracking.people > 1:
+        return map(Cast(tracking.people).observe, frames)
+    return ([seen] for seen in follow_performer(frames, slopes_of(tracking.follow)))
 
 
 def _check_units(path: Path, frames: list[SensorFrame]) -> None:

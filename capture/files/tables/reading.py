@@ -90,7 +90,7 @@ def read(
     for frame in _frames(plan.records(chain(sample, rows)), plan, clock, columns.person, to_ours):
         for body in frame.bodies:
             body.positions_m[:] += shift_m
-        yield frame
+        yield frame._replace(axes=axes)
 
 
 def _sample(rows: Iterator[TableRow]) -> list[TableRow]:

@@ -9,7 +9,7 @@
  * @typedef {{id: string, name: string, built_in: boolean, notes: string[]}} ServedFigure
  * @typedef {{type: "hello", protocol: number, skeleton: Skeleton, unmatched: string[], face: Face, figure: ServedFigure | null}} Hello
  * @typedef {"starting" | "compiling" | "no_person" | "tracking" | "source_lost" | "ended"} SourceState
- * @typedef {{type: "status", state: SourceState, source: string, mirror: boolean, running: Record<string, number | undefined>, notes: string[], camera: number | null, layers: Record<string, string | undefined>, people: number[]}} Status
+ * @typedef {{type: "status", state: SourceState, source: string, mirror: boolean, running: Record<string, number | undefined>, notes: string[], camera: number | null, layers: Record<string, string | undefined>, people: number[], can_follow: boolean}} Status
  * @typedef {{type: "cameras", available: {number: number, name: string}[], is_default: boolean}} Cameras
  * @typedef {{name: string, duration_s: number, is_interrupted?: boolean}} Take
  * @typedef {{type: "error", message: string}} Refusal
@@ -20,6 +20,7 @@
  *   | {type: "stop_recording"}
  *   | {type: "set_camera", number: number}
  *   | {type: "set_layer", part: string, behaviour: string | null}
+ *   | {type: "follow", across: number, down: number}
  *   | {type: "list_cameras"}
  *   | {type: "reset_figure"}
  *   | {type: "describe_figure", skeleton: Description}
@@ -32,7 +33,8 @@
  * @property {number} frame
  * @property {number} time_s
  * @property {boolean} measured
- * @property {boolean[]} contacts
+ * @property {boolean[]} contacts The soles.
+ * @property {boolean[]} all_contacts In the order of `CONTACTS`.
  * @property {boolean} mirrored
  * @property {Float32Array} translation_m
  * @property {Float32Array} rotations x, y, z, w for each joint.
@@ -69,6 +71,7 @@
 const POSE_KIND = 1;
 const SENSOR_KIND = 2;
 const EXPRESSION_COUNT = 52;
+export const CONTACTS = "l_sole r_sole l_knee r_knee l_hand r_hand l_elbow r_elbow seat back head".split(" ");
 
 /**
  * @param {string | ArrayBuffer} data
@@ -79,12 +82,14 @@ export function decode(data) {
   const header = new DataView(data);
   switch (header.getUint8(0)) {
     case POSE_KIND: {
-      const [measured, left, right, mirrored, hasFace] = [1, 2, 4, 8, 16].map((bit) => Boolean(header.getUint8(1) & bit));
+      const [measured, left, right, mirrored, hasFace, rests] = [1, 2, 4, 8, 16, 32].map((bit) => Boolean(header.getUint8(1) & bit));
       const joints = header.getUint16(2, true);
+      const held = rests ? header.getUint32(28 + 16 * joints + (hasFace ? 4 * EXPRESSION_COUNT : 0), true) : header.getUint8(1) >> 1 & 3;
       return {
         type: "pose",
         measured,
         contacts: [left, right],
+        all_contacts: CONTACTS.map((_, bit) => Boolean((held >> bit) & 1)),
         mirrored,
         frame: header.getUint32(4, true),
         time_s: header.getFloat64(8, true),

@@ -1,9 +1,11 @@
 /** All of a take's frames, held in the page so that scrubbing never waits for the server. */
 
+import { CONTACTS } from "../client/protocol.js";
 /** @import { Pose } from "../client/protocol.js" */
 /** @import { Answer } from "./channel.js" */
 
-export const FLAGS = { measured: 1, left: 2, right: 4 };
+/** Each flag's bit, by name. */
+export const FLAGS = Object.fromEntries(["measured", ...CONTACTS, "cut", "camera", "tilt", "unsure"].map((name, bit) => [name, 1 << bit]));
 const FULL_TURN = 32767;
 const FULL_WEIGHT = 255;
 
@@ -23,8 +25,8 @@ export class Clip {
     this.#joints = joints;
     this.#travel_m = new Float32Array(buffer, byteOffset, 3 * frames);
     this.#turns = new Int16Array(buffer, byteOffset + 12 * frames, 4 * joints * frames);
-    this.flags = new Uint8Array(buffer, this.#turns.byteOffset + this.#turns.byteLength, frames);
-    this.#weights = new Uint8Array(buffer, this.flags.byteOffset + frames);
+    this.flags = new Uint16Array(buffer, this.#turns.byteOffset + this.#turns.byteLength, frames);
+    this.#weights = new Uint8Array(buffer, this.flags.byteOffset + this.flags.byteLength);
   }
 
   /** @param {number} frame */
@@ -56,13 +58,14 @@ export class Clip {
       (1 - share) * this.#travel_m[3 * before + axis] + share * this.#travel_m[3 * after + axis];
     const count = this.#weights.length / this.flags.length;
     const weights = this.#weights.subarray(before * count, (before + 1) * count);
-    const [measured, ...contacts] = Object.values(FLAGS).map((bit) => Boolean(this.flags[before] & bit));
+    const [measured, ...all_contacts] = ["measured", ...CONTACTS].map((name) => Boolean(this.flags[before] & FLAGS[name]));
     return {
       type: "pose",
       frame: before,
       time_s: this.time_s(frame),
       measured,
-      contacts,
+      contacts: all_contacts.slice(0, 2),
+      all_contacts,
       mirrored: false,
       translation_m: Float32Array.from([0, 1, 2], travel_m),
       rotations,

@@ -1,24 +1,51 @@
-/** Draws the timeline's lanes: the ruler, keys, foot contacts, filled-in frames and a joint's angles. */
+/** Draws the timeline's lanes: the ruler, keys, contacts, how the capture went, and a joint's angles. */
 
 import { clock, penOf } from "../page/dom.js";
 import { FLAGS } from "./clip.js";
 import { color } from "./elements.js";
 /** @import { Take } from "./state.js" */
 
-/** The top of each lane. The page's labels are laid out to match. */
-const TOP_PX = { keys: 24, left: 42, right: 56, filled: 70, plot: 88 };
-const BAR_PX = 8;
+/** The page's labels are laid out to match. */
+const [KEYS_TOP_PX, BARS_TOP_PX, LANE_PX, BAR_PX] = [24, 42, 14, 8];
 const TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
 const TICK_GAP_PX = 70;
 const LEAST_SPAN_DEG = 20;
 
+/** @typedef {{label: string, bars: [flag: string, tint: string][], isAlwaysShown?: boolean}} Lane Its bars share its height. */
+
+/** @type {Lane[]} */
+const LANES = [
+  { label: "Left foot planted", bars: [["l_sole", "left"]], isAlwaysShown: true },
+  { label: "Right foot planted", bars: [["r_sole", "right"]], isAlwaysShown: true },
+  ...["Knee", "Hand", "Elbow"].map((part) => /** @type {Lane} */ ({
+    label: `${part}s resting`,
+    bars: [[`l_${part.toLowerCase()}`, "left"], [`r_${part.toLowerCase()}`, "right"]],
+  })),
+  ...["Seat", "Back", "Head"].map((part) => /** @type {Lane} */ ({ label: `${part} resting`, bars: [[part.toLowerCase(), "text"]] })),
+  { label: "Filled in", bars: [["measured", "filled"]], isAlwaysShown: true },
+  { label: "Low confidence", bars: [["unsure", "filled"]] },
+  { label: "Cuts", bars: [["cut", "text"]] },
+  { label: "Camera moves", bars: [["camera", "quiet"]] },
+  { label: "Tilt assumed", bars: [["tilt", "quiet"]] },
+];
+
+/**
+ * Those that have something to show.
+ * @param {Take | null} take
+ */
+export function lanesOf(take) {
+  const used = take?.clip.flags.reduce((all, flags) => all | flags, 0) ?? 0;
+  return LANES.filter(({ bars, isAlwaysShown }) => isAlwaysShown || bars.some(([flag]) => used & FLAGS[flag]));
+}
+
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {Take | null} take
+ * @param {Lane[]} lanes
  * @param {Float32Array[]} curves
  * @param {{first: number, span: number}} view In frames.
  */
-export function drawLanes(canvas, take, curves, { first, span }) {
+export function drawLanes(canvas, take, lanes, curves, { first, span }) {
   const pen = penOf(canvas);
   if (!take) return;
   const { clientWidth: width, clientHeight: height } = canvas;
@@ -26,6 +53,7 @@ export function drawLanes(canvas, take, curves, { first, span }) {
   const x = (/** @type {number} */ frame) => ((frame - first) / span) * width;
   const [from, to] = [Math.floor(first), Math.min(clip.last, Math.ceil(first + span))];
   const [line, quiet] = [color("raised"), color("quiet")];
+  const plotTop_px = BARS_TOP_PX + LANE_PX * lanes.length + 4;
   pen.font = "11px system-ui, sans-serif";
 
   const tick_s = TICKS_S.find((step_s) => x(first + step_s * clip.rate_hz) >= TICK_GAP_PX) ?? 3600;
@@ -34,26 +62,26 @@ export function drawLanes(canvas, take, curves, { first, span }) {
     Object.assign(pen, { fillStyle: line }).fillRect(at, 4, 1, height);
     if (at < width - 40) Object.assign(pen, { fillStyle: quiet }).fillText(clock(tick * tick_s, tick_s < 1 ? 1 : 0), at + 5, 15);
   }
-  for (const top of [TOP_PX.keys - 2, TOP_PX.plot - 4]) Object.assign(pen, { fillStyle: line }).fillRect(0, top, width, 1);
+  for (const top of [KEYS_TOP_PX - 2, plotTop_px - 4]) Object.assign(pen, { fillStyle: line }).fillRect(0, top, width, 1);
 
-  /** @type {[keyof TOP_PX, string, (flags: number) => unknown][]} */
-  const bars = [
-    ["left", "left", (flags) => flags & FLAGS.left],
-    ["right", "right", (flags) => flags & FLAGS.right],
-    ["filled", "filled", (flags) => !(flags & FLAGS.measured)],
-  ];
-  for (const [lane, tint, isOn] of bars) {
-    pen.fillStyle = color(tint);
-    for (let frame = from; frame <= to; frame++) {
-      const start = frame;
-      while (frame <= to && isOn(clip.flags[frame])) frame++;
-      if (frame > start) pen.fillRect(x(start - 0.5), TOP_PX[lane], Math.max(x(frame) - x(start), lane === "filled" ? 1.5 : 0), BAR_PX);
-    }
-  }
+  lanes.forEach(({ bars }, lane) => {
+    bars.forEach(([flag, tint], at) => {
+      const thickness_px = (BAR_PX + bars.length - 1) / bars.length;
+      const top_px = BARS_TOP_PX + LANE_PX * lane + at * (thickness_px + 1);
+      const isOn = (/** @type {number} */ frame) => !(clip.flags[frame] & FLAGS[flag]) === (flag === "measured");
+      const narrowest_px = { measured: 1.5, cut: 3 }[flag] ?? 0;
+      pen.fillStyle = color(tint);
+      for (let frame = from; frame <= to; frame++) {
+        const start = frame;
+        while (frame <= to && isOn(frame)) frame++;
+        if (frame > start) pen.fillRect(x(start - 0.5), top_px, Math.max(x(frame) - x(start), narrowest_px), thickness_px);
+      }
+    });
+  });
 
   pen.fillStyle = color("accent");
   for (const time_s of take.keys_s) {
-    const [at, middle] = [x(clip.frameAt(time_s)), TOP_PX.keys + 7];
+    const [at, middle] = [x(clip.frameAt(time_s)), KEYS_TOP_PX + 7];
     pen.beginPath();
     for (const [dx, dy] of [[0, -6], [6, 0], [0, 6], [-6, 0]]) pen.lineTo(at + dx, middle + dy);
     pen.fill();
@@ -63,7 +91,7 @@ export function drawLanes(canvas, take, curves, { first, span }) {
   const low = Math.floor(Math.min(0, ...shown.map((curve) => curve.reduce((a, b) => Math.min(a, b)))) / 10) * 10;
   const most = Math.max(low + LEAST_SPAN_DEG, ...shown.map((curve) => curve.reduce((a, b) => Math.max(a, b), 0)));
   const high = Math.ceil(most / 10) * 10;
-  const y = (/** @type {number} */ angle_deg) => height - 6 - ((angle_deg - low) / (high - low)) * (height - 8 - TOP_PX.plot);
+  const y = (/** @type {number} */ angle_deg) => height - 6 - ((angle_deg - low) / (high - low)) * (height - 8 - plotTop_px);
   Object.assign(pen, { fillStyle: line }).fillRect(0, Math.round(y(0)), width, 1);
   const perPoint = Math.ceil(span / width);
   shown.forEach((curve, axis) => {

@@ -3,7 +3,7 @@
 import { clock, find, setText } from "../page/dom.js";
 import { seek } from "./actions.js";
 import { onClick } from "./elements.js";
-import { drawLanes } from "./lanes.js";
+import { drawLanes, lanesOf } from "./lanes.js";
 import { state, update, watch } from "./state.js";
 import { setRangeEnd } from "./transport.js";
 
@@ -18,6 +18,7 @@ export function mountTimeline() {
   let view = { first: 0, span: 1 };
   /** @type {Float32Array[]} */
   let curves = [];
+  let lanes = lanesOf(null);
   let shown = "";
   /** @type {((frame: number) => void) | null} */
   let drag = null;
@@ -35,7 +36,7 @@ export function mountTimeline() {
     const last = Math.max(1, state.take?.clip.last ?? 1);
     const fitting = Math.min(last, span);
     view = { first: Math.max(0, Math.min(last - fitting, first)), span: fitting };
-    drawLanes(canvas, state.take, curves, view);
+    drawLanes(canvas, state.take, lanes, curves, view);
     placeMarks();
   }
 
@@ -104,6 +105,9 @@ export function mountTimeline() {
     const { take, model } = state;
     const index = model?.hello.skeleton.names.indexOf(state.joint) ?? -1;
     [curves, joint.value] = [take && index >= 0 ? take.clip.angles_deg(index) : [], state.joint];
+    lanes = lanesOf(take);
+    find("#bar-names", HTMLElement).replaceChildren(...lanes.map(({ label }) => Object.assign(document.createElement("p"), { textContent: label })));
+    find("#timeline", HTMLElement).style.setProperty("--lanes", String(lanes.length));
     track.ariaValueMax = String(take?.clip.last ?? 0);
     const now = `${take?.name} ${take?.clip.last}`;
     look(view.first, now === shown ? view.span : Infinity);
