@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
+import msgspec
+
 from formats import characters
 from formats.gltf.vrm import Vrm
 from formats.x3d.figure import Figure, is_figure, parse_figure, read_figure
@@ -14,13 +16,16 @@ from formats.x3d.scene.writer import document
 from formats.x3d.skeleton_view import show_skeleton
 from formats.x3d.writing import write_figure
 from humanoid.errors import HanimLiveError
+from humanoid.mannequin import USUAL_LOOK, Look
 from humanoid.skeleton import Skeleton, standard_skeleton
 from stream.figures import ServedFigure
 
+_LOOK_FILE = "mannequin.look.json"  # What the page uploads when a look is chosen.
 
-def built_in_figure() -> ServedFigure:
+
+def built_in_figure(look: Look = USUAL_LOOK) -> ServedFigure:
     skeleton = standard_skeleton()
-    humanoid = mannequin_node(skeleton)
+    humanoid = mannequin_node(skeleton, look=look)
     return ServedFigure("Mannequin", skeleton, document(humanoid), displacers=displacers_of(humanoid))
 
 
@@ -35,7 +40,12 @@ def save_figure(humanoid: Node, skeleton: Skeleton, out: Path, *, shows_skeleton
 
 
 def uploaded_figure(files: Mapping[str, bytes]) -> ServedFigure:
-    return _served(*figure_among(files))
+    if _LOOK_FILE not in files:
+        return _served(*figure_among(files))
+    try:
+        return built_in_figure(msgspec.json.decode(files[_LOOK_FILE], type=Look))
+    except msgspec.DecodeError as error:
+        raise HanimLiveError(f"{_LOOK_FILE} is not a look ({error}). Choose one on the page.") from None
 
 
 def figure_among(files: Mapping[str, bytes]) -> tuple[str, Figure]:

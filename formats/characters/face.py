@@ -52,6 +52,7 @@ _SPELLINGS = {
     "blink": "EYE_Close まばたき",
 }
 _VISEMES = {name.lower(): _PRESETS[preset] for preset, names in _SPELLINGS.items() for name in names.split()}
+_OF_A_KNOWN_SET = re.compile(r"^(viseme_|vrc\.|h_expressions\.|h_teeth\.)|Fcl_")
 
 
 def choose_mixes(names: Mapping[Target, str], expressions: Mapping[str, Mapping[Target, float]]) -> dict[Target, Mix]:
@@ -93,7 +94,7 @@ def _choices(
     yield named
     yield listed_in(_GENERATED)
     yield listed_in(_VISEMES)
-    yield [(target, {}) for target, name in names.items() if name.lower().startswith(("viseme_", "vrc.", "fcl_"))]
+    yield [(target, {}) for target, name in names.items() if _OF_A_KNOWN_SET.search(name)]
 
 
 def _letters(name: str) -> str:

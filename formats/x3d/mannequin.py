@@ -1,6 +1,7 @@
 """Our own figure as an HAnimHumanoid."""
 
 import math
+from dataclasses import asdict
 
 import numpy as np
 
@@ -9,14 +10,14 @@ from formats.x3d.scene.node import Node, numbers, quoted
 from formats.x3d.scene.writer import document
 from humanoid.arrays import Floats
 from humanoid.joints import JOINTS, SEGMENTS, STANDARD_HEIGHT_M
-from humanoid.mannequin import PHYSIQUES, Fitting, Physique, Surface, build_mannequin, mobility
+from humanoid.mannequin import PHYSIQUES, USUAL_LOOK, Fitting, Look, Physique, Surface, build_mannequin, mobility
 from humanoid.sites import SITES
 from humanoid.skeleton import Skeleton
 
 # A view that a joint carries: its description, its place on the standard figure, its turn about Y, its field of view.
 _CARRIED_VIEWS = {
-    "first_person": ("skullbase", "First person", (0.0, 1.638, 0.115), math.pi, 1.4),
-    "face": ("skullbase", "Face", (0.0, 1.63, 0.62), 0.0, 0.6),
+    "first_person": ("skullbase", "First person", (0.0, 1.612, 0.135), math.pi, 1.4),
+    "face": ("skullbase", "Face", (0.0, 1.62, 0.7), 0.0, 0.6),
     "follow": ("humanoid_root", "From behind, following", (0.0, 1.1, -2.8), math.pi, 0.8),
 }
 _FIXED_VIEWS = {"front": ("Front", (0.0, 0.9, 2.8), 0.0), "l_side": ("Left side", (2.8, 0.9, 0.0), math.pi / 2)}
@@ -27,11 +28,13 @@ def figure_x3d(skeleton: Skeleton) -> bytes:
     return document(mannequin_node(skeleton))
 
 
-def mannequin_node(skeleton: Skeleton, physique: Physique = PHYSIQUES["average"], *, is_rigid: bool = False) -> Node:
+def mannequin_node(
+    skeleton: Skeleton, physique: Physique = PHYSIQUES["average"], look: Look = USUAL_LOOK, *, is_rigid: bool = False
+) -> Node:
     fitting = Fitting(skeleton, physique)
-    surface = build_mannequin(fitting, skeleton.names, is_rigid=is_rigid)
+    surface = build_mannequin(fitting, skeleton.names, look, is_rigid=is_rigid)
     joints, segments = _skeleton_nodes(skeleton)
-    humanoid = _part("HAnimHumanoid", "mannequin", version="2.0", info=_info(fitting))
+    humanoid = _part("HAnimHumanoid", "mannequin", version="2.0", info=_info(fitting, look))
     if (loa := _loa(skeleton)) is not None:
         humanoid.fields["loa"] = str(loa)
     humanoid.add(joints[skeleton.names[0]], to="skeleton")
@@ -63,13 +66,14 @@ def _loa(skeleton: Skeleton) -> int | None:
     return next((loa for loa, names in enumerate(levels) if names == set(skeleton.names)), None)
 
 
-def _info(fitting: Fitting) -> str:
+def _info(fitting: Fitting, look: Look) -> str:
     height_m = fitting.fitted(np.array([[0.0, STANDARD_HEIGHT_M, 0.0]]), "skullbase")[0, 1]
     facts = {
         "authorName": "hanim-live",
         "usageRestrictions": "none",
         "humanoidVersion": "1",
         "height": f"{height_m:.3f}",
+        **asdict(look),
     }
     return quoted(f"{key}={value}" for key, value in facts.items())
 
@@ -113,7 +117,7 @@ def _add_pieces(surface: Surface, segments: list[Node]) -> None:
 
 
 def _appearance() -> Node:
-    finish = {"diffuseColor": "1 1 1", "ambientIntensity": "0.3", "specularColor": "0.07 0.06 0.06", "shininess": "0.2"}
+    finish = {"diffuseColor": "1 1 1", "ambientIntensity": "0.4", "specularColor": "0.07 0.06 0.06", "shininess": "0.2"}
     return Node("Appearance").add(Node("Material", finish), to="material")
 
 

@@ -1,6 +1,6 @@
 """Puts the figure together on a skeleton."""
 
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +10,7 @@ from humanoid.easing import ramp
 from humanoid.joints import JOINTS
 from humanoid.mannequin.fitting import Fitting
 from humanoid.mannequin.head import head, puppet_head
+from humanoid.mannequin.look import USUAL_LOOK, Look
 from humanoid.mannequin.skin import skin
 from humanoid.mannequin.surface import CARRIERS, SPINE, Surface, merged
 from humanoid.mannequin.wood import wood
@@ -19,14 +20,16 @@ _LEAST_WEIGHT = 0.02
 _WIDEST_BEND_M = 0.08  # How far above and below a vertebra its bend is spread.
 
 
-@cache
-def _standard_surface(is_rigid: bool) -> Surface:
-    return merged([wood(), puppet_head()] if is_rigid else [skin(), head()])
+@lru_cache(maxsize=4)
+def _standard_surface(look: Look, is_rigid: bool) -> Surface:
+    return merged([wood(), puppet_head(look)] if is_rigid else [skin(look), head(look)])
 
 
-def build_mannequin(fitting: Fitting, joints: tuple[str, ...], *, is_rigid: bool = False) -> Surface:
+def build_mannequin(
+    fitting: Fitting, joints: tuple[str, ...], look: Look = USUAL_LOOK, *, is_rigid: bool = False
+) -> Surface:
     """The figure in the default pose. The columns of its weights are `joints`, the fitted skeleton's."""
-    surface = _standard_surface(is_rigid)
+    surface = _standard_surface(look, is_rigid)
     points_m, weights = np.zeros_like(surface.points_m), np.zeros((len(surface.points_m), len(joints)))
     for carrier, column in zip(CARRIERS, surface.weights.T, strict=True):
         if not len(at := np.flatnonzero(column)):

@@ -8,14 +8,15 @@ from humanoid.easing import ramp
 from humanoid.mannequin.mesh import center_m
 from humanoid.mannequin.surface import MIRROR
 
-MOUTH_Y, MOUTH_HALF_WIDTH_M = 1.574, 0.026
+MOUTH_Y, MOUTH_HALF_WIDTH_M = 1.546, 0.026
+NOSE_Y = 1.576
 JAW_OPEN_RAD = 0.3
 _LEAST_MOVE_M = 2e-4  # Smaller moves cannot be seen, and are not worth storing.
 
 
 def lip_line_y(x: Floats) -> Floats:
     """The corners of the resting mouth turn up a little."""
-    return MOUTH_Y + 0.0042 * np.minimum((x / MOUTH_HALF_WIDTH_M) ** 2, 1.3)
+    return MOUTH_Y + 0.005 * np.minimum((x / MOUTH_HALF_WIDTH_M) ** 2, 1.3)
 
 
 def _parting(points_m: Floats) -> Floats:
@@ -27,7 +28,7 @@ def _parting(points_m: Floats) -> Floats:
 
 
 def jaw_share(points_m: Floats) -> Floats:
-    return (1 + _parting(points_m)) / 2 * ramp(points_m[:, 2], -0.025, 0.05)
+    return (1 + _parting(points_m)) / 2 * ramp(points_m[:, 2], -0.01, 0.07)
 
 
 def jaw_moves(points_m: Floats, share: Floats) -> dict[str, Floats]:
@@ -40,12 +41,12 @@ def jaw_moves(points_m: Floats, share: Floats) -> dict[str, Floats]:
 def face_moves(points_m: Floats, anchors_m: Floats) -> dict[str, Floats]:
     """Each point moves as the skin at its anchor does, so that lips keep their thickness."""
     moves = jaw_moves(points_m, jaw_share(anchors_m))
-    parting, mouth = _parting(anchors_m), _near(anchors_m, (0.0, MOUTH_Y, 0.088), (0.045, 0.022, 0.05))
+    parting, mouth = _parting(anchors_m), _near(anchors_m, (0.0, MOUTH_Y, 0.1), (0.045, 0.02, 0.05))
     lower, upper = mouth * parting.clip(min=0.0), mouth * (-parting).clip(min=0.0)
     narrowing = np.outer(mouth * -anchors_m[:, 0], (1.0, 0.0, 0.0))
-    cheeks = _near(np.abs(anchors_m), (0.052, 1.580, 0.062), (0.022, 0.024, 0.04))
+    cheeks = _near(np.abs(anchors_m), (0.066, MOUTH_Y + 0.008, 0.07), (0.026, 0.02, 0.04))
     moves |= {
-        "mouthClose": np.outer(lower, (0, 0.019, 0.008)) + np.outer(upper, (0, -0.004, 0)),  # With the jaw open.
+        "mouthClose": np.outer(lower, (0, 0.02, 0.007)) + np.outer(upper, (0, -0.004, 0)),  # With the jaw open.
         "mouthFunnel": 0.4 * narrowing + np.outer(lower, (0, -0.007, 0.008)) + np.outer(upper, (0, 0.005, 0.008)),
         "mouthPucker": 0.65 * narrowing + np.outer(mouth, (0, 0, 0.011)),
         "mouthLeft": np.outer(mouth, (0.012, 0, 0)),
@@ -62,12 +63,12 @@ def face_moves(points_m: Floats, anchors_m: Floats) -> dict[str, Floats]:
 
 
 def _left_moves(anchors_m: Floats, lower: Floats, upper: Floats) -> dict[str, Floats]:
-    corner = _near(anchors_m, (0.031, MOUTH_Y + 0.003, 0.082), (0.021, 0.022, 0.04))
-    cheek = _near(anchors_m, (0.045, 1.603, 0.074), (0.02, 0.014, 0.03))
+    corner = _near(anchors_m, (0.032, MOUTH_Y + 0.003, 0.096), (0.024, 0.021, 0.04))
+    cheek = _near(anchors_m, (0.056, MOUTH_Y + 0.024, 0.088), (0.024, 0.012, 0.03))
     half = ramp(anchors_m[:, 0], -0.016, 0.016)
     parted = np.outer(half * upper, (0, 0.0015, 0)) + np.outer(half * lower, (0, -0.0035, 0))
     return {
-        "mouthSmile": np.outer(corner, (0.009, 0.011, -0.004)) + np.outer(cheek, (0.002, 0.003, 0.003)) + parted,
+        "mouthSmile": np.outer(corner, (0.011, 0.011, -0.003)) + np.outer(cheek, (0.002, 0.003, 0.003)) + parted,
         "mouthFrown": np.outer(corner, (0.001, -0.014, -0.002)),
         "mouthDimple": np.outer(corner, (0.004, 0.001, -0.005)),
         "mouthStretch": np.outer(corner, (0.009, -0.004, -0.005)),
@@ -75,7 +76,7 @@ def _left_moves(anchors_m: Floats, lower: Floats, upper: Floats) -> dict[str, Fl
         "mouthLowerDown": np.outer(half * lower, (0, -0.008, 0.001)),
         "mouthUpperUp": np.outer(half * upper, (0, 0.007, 0.001)),
         "cheekSquint": np.outer(cheek, (0.001, 0.005, 0.003)),
-        "noseSneer": np.outer(_near(anchors_m, (0.013, 1.603, 0.095), (0.013, 0.016, 0.03)), (0.001, 0.005, 0)),
+        "noseSneer": np.outer(_near(anchors_m, (0.01, NOSE_Y, 0.108), (0.013, 0.012, 0.03)), (0.001, 0.005, 0)),
     }
 
 

@@ -43,8 +43,12 @@ class Fitting:
             return self._along_bone(points_m, carrier, carrier[:2] + _LIMBS[carrier[2:]])
         if "tars" in carrier or "talo" in carrier:
             return self._under_ankle(points_m, side=carrier[0])
-        size = self.head_size if "skullbase" in (carrier, JOINTS[carrier].parent) else self.size
-        return self.centers_m[carrier] + size * (points_m - center_m(carrier))
+        if "skullbase" in (
+            carrier,
+            JOINTS[carrier].parent,
+        ):  # Another rig's eyes may be anywhere, and ours stay in the face.
+            return self.centers_m["skullbase"] + self.head_size * (points_m - center_m("skullbase"))
+        return self.centers_m[carrier] + self.size * (points_m - center_m(carrier))
 
     def _along_bone(self, points_m: Floats, joint: str, next_joint: str) -> Floats:
         offsets_m, standard_m = points_m - center_m(joint), center_m(next_joint) - center_m(joint)

@@ -69,13 +69,13 @@ def rod(start_m: Floats, end_m: Floats, start_radius_m: float, end_radius_m: flo
     return upright.turned(rotations.between(UP, end_m - start_m)).moved(start_m)
 
 
-def rounded(outline: Sequence[Ring]) -> Floats:
-    """Close both ends, then cut every corner twice (Chaikin's method)."""
+def rounded(outline: Sequence[Ring], cuts: int = 2) -> Floats:
+    """Close both ends, then cut every corner so many times (Chaikin's method)."""
     rings = np.array([outline[0], *outline, outline[-1]])
     rings[[0, -1], 1:3] = 0.0
-    for _ in range(2):
-        cuts = np.stack([0.75 * rings[:-1] + 0.25 * rings[1:], 0.25 * rings[:-1] + 0.75 * rings[1:]], axis=1)
-        rings = np.vstack([rings[:1], cuts.reshape(-1, 4)[1:-1], rings[-1:]])
+    for _ in range(cuts):
+        pairs = np.stack([0.75 * rings[:-1] + 0.25 * rings[1:], 0.25 * rings[:-1] + 0.75 * rings[1:]], axis=1)
+        rings = np.vstack([rings[:1], pairs.reshape(-1, 4)[1:-1], rings[-1:]])
     return rings
 
 

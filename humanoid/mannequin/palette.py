@@ -1,16 +1,9 @@
-"""The figure's colours. None is near the green or blue of a chroma key."""
+"""The figure's fixed colours. None is near the green or blue of a chroma key."""
 
 MAPLE = (0.90, 0.71, 0.54)
 WALNUT = (0.42, 0.26, 0.16)
-HAIR = (0.27, 0.17, 0.12)
-BLUSH = (0.91, 0.60, 0.48)
-LIP = (0.74, 0.40, 0.35)
-MOUTH = (0.20, 0.05, 0.06)
-TONGUE = (0.80, 0.35, 0.36)
-IRIS = (0.36, 0.23, 0.13)
-INK = (0.07, 0.05, 0.05)
+MOUTH = (0.27, 0.07, 0.09)
+TONGUE = (0.86, 0.40, 0.42)
+INK = (0.10, 0.06, 0.06)
 WHITE = (0.97, 0.96, 0.94)
-SWEATER = (0.86, 0.36, 0.24)
-RIBBING = (0.70, 0.26, 0.18)
-TROUSERS = (0.27, 0.32, 0.42)
 SOLE = (0.62, 0.60, 0.58)

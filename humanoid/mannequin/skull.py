@@ -7,18 +7,18 @@ from humanoid.mannequin.mesh import rounded
 
 # Height, half width, Z of the front and Z of the back.
 _PROFILE = [
-    (1.526, 0.026, 0.078, 0.026), (1.541, 0.054, 0.091, -0.012), (1.572, 0.071, 0.094, -0.050),
-    (1.605, 0.079, 0.092, -0.080), (1.640, 0.080, 0.089, -0.092), (1.676, 0.081, 0.092, -0.095),
-    (1.712, 0.070, 0.078, -0.084), (1.736, 0.036, 0.038, -0.050),
+    (1.500, 0.014, 0.080, 0.040), (1.514, 0.048, 0.099, -0.004), (1.546, 0.084, 0.107, -0.056),
+    (1.585, 0.102, 0.105, -0.092), (1.625, 0.105, 0.103, -0.108), (1.665, 0.104, 0.103, -0.108),
+    (1.703, 0.082, 0.080, -0.088), (1.728, 0.030, 0.026, -0.036),
 ]  # fmt: skip
-_RINGS = rounded([(y, width, (front - back) / 2, (front + back) / 2) for y, width, front, back in _PROFILE])
+_RINGS = rounded([(y, width, (front - back) / 2, (front + back) / 2) for y, width, front, back in _PROFILE], cuts=4)
 CHIN_Y, CROWN_Y = _PROFILE[0][0], _PROFILE[-1][0]
 
 
 def _section(y: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """Half width, half depth, Z of the middle, and the front's exponent: the face is flattest at the eyes."""
     width, depth, z = (np.interp(y, _RINGS[1:-1, 0], column) for column in _RINGS[1:-1, 1:].T)
-    return width, depth, z, 2.05 + 0.55 * np.exp(-(((y - 1.645) / 0.05) ** 2))
+    return width, depth, z, 2.1 + 0.85 * np.exp(-(((y - 1.615) / 0.07) ** 2))
 
 
 def around(azimuth_rad: Floats, y: Floats) -> Floats:

@@ -9,7 +9,7 @@ from humanoid.arrays import Floats, Ints
 from humanoid.joints import JOINTS, opposite
 from humanoid.mannequin.mesh import Mesh, joined
 
-Color = tuple[float, float, float]
+Color = tuple[float, float, float] | Floats
 Weights = Mapping[str, Floats | float]
 
 SPINE = "spine"  # Stands for whichever vertebrae a skeleton has at a point's height.
@@ -42,7 +42,7 @@ class Surface:
         return replace(self, expressions=expressions)
 
 
-def painted(mesh: Mesh, color: Color | Floats, weights: Weights) -> Surface:
+def painted(mesh: Mesh, color: Color, weights: Weights) -> Surface:
     colors = np.broadcast_to(color, mesh.points_m.shape)
     return Surface(mesh.points_m, mesh.triangles, colors, weight_rows(weights, len(mesh.points_m)))
 

@@ -9,6 +9,7 @@ from hanim_live.cli import app
 from hanim_live.commands.figure import BodyChoice
 from humanoid.errors import HanimLiveError
 from humanoid.mannequin import PHYSIQUES
+from tests.commands import refusal, run
 
 OLD = """#VRML V2.0 utf8
 Humanoid { humanoidBody Joint { name "HumanoidRoot" center 0 1 0 children [
@@ -76,3 +77,11 @@ def test_an_avatar_gets_the_motion_as_x3d_and_lends_its_skeleton_to_bvh(old, tmp
     assert moving.xpath("//HAnimMotion/@joints") == ["humanoid_root l_radiocarpal"]
     assert moving.xpath("//ImageTexture") and not moving.xpath("//TimeSensor")
     assert "JOINT l_radiocarpal\n\t{\n\t\tOFFSET 20.000000 -10.000000 0.000000" in (tmp_path / "out.bvh").read_text()
+
+
+def test_a_figure_has_the_look_that_is_asked_for(tmp_path):
+    run("figure", "-o", tmp_path / "a.x3d", "--hair", "Bob", "--skin-color", "#336699")
+    text = (tmp_path / "a.x3d").read_text()
+    assert "hair=bob" in text and "0.2 0.4 0.6 " in text
+    assert "ponytail" in refusal("figure", "-o", "b.x3d", "--hair", "mullet", folder=tmp_path)
+    assert "top colour" in refusal("figure", "-o", "b.x3d", "--top-color", "red", folder=tmp_path)

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from humanoid import rotations
-from humanoid.mannequin import PHYSIQUES, Fitting, Physique, build_mannequin, skeleton_of
+from humanoid.mannequin import PHYSIQUES, Fitting, Look, Physique, build_mannequin, skeleton_of
+from humanoid.mannequin.look import HAIR_STYLES
 from humanoid.skeleton import standard_skeleton
 
 
@@ -100,8 +101,34 @@ def test_the_face_has_52_expressions_and_the_left_ones_are_on_its_left():
     for name, moves_m in surface.expressions.items():
         sizes_m = np.linalg.norm(moves_m, axis=1)
         assert sizes_m.max() > 0.002, name
-        assert surface.points_m[sizes_m > 0, 1].min() > 1.5, name
+        assert surface.points_m[sizes_m > 0, 1].min() > 1.49, name
         if name.endswith("Left") and name not in ("jawLeft", "mouthLeft"):
             assert np.average(surface.points_m[:, 0], weights=sizes_m) > 0.005, name
             twin_m = surface.expressions[name.replace("Left", "Right")]
             assert twin_m.sum(axis=0) * (-1, 1, 1) == pytest.approx(moves_m.sum(axis=0), abs=1e-6), name
+
+
+@pytest.mark.parametrize("style", HAIR_STYLES)
+def test_each_hair_style_has_its_colour_and_keeps_the_height(style):
+    surface = built(standard_skeleton(), look=Look(style, hair_color="00ff00"))
+    hair_m = surface.points_m[(surface.colors[:, [0, 2]] == 0).all(axis=1) & (surface.points_m[:, 2] < 0)]
+    assert bool(len(hair_m)) == (style != "none")
+    assert style == "none" or hair_m[:, 1].max() == pytest.approx(1.75, abs=0.002)
+
+
+def iris_in_sight_mm2(**weights):
+    """How much of the left iris is the first thing that rays from the front meet."""
+    surface = built(standard_skeleton(), look=Look(eye_color="0000ff"))
+    points_m = surface.points_m + sum(weight * surface.expressions[name] for name, weight in weights.items())
+    x, y = np.meshgrid(np.arange(0.02, 0.07, 0.001), np.arange(1.59, 1.635, 0.001))
+    near = surface.triangles[(np.abs(points_m[surface.triangles] - (0.045, 1.612, 0.09)) < 0.04).all(axis=(1, 2))]
+    flat = np.concatenate([points_m[near, :2], np.ones((len(near), 3, 1))], axis=-1)
+    near, flat = (rows[np.linalg.det(flat) > 1e-12] for rows in (near, flat))
+    shares = np.column_stack([x.ravel(), y.ravel(), np.ones(x.size)]) @ np.linalg.inv(flat)
+    depths_m = np.where((shares >= -1e-9).all(axis=-1), (shares * points_m[near, 2][:, None]).sum(axis=-1), -1)
+    return (surface.colors[near[depths_m.argmax(axis=0)], 0] == 0).any(axis=1).sum()
+
+
+def test_lowered_eyes_stay_open_and_a_blink_shuts_them():
+    assert iris_in_sight_mm2(eyeLookDownLeft=0.8, eyeBlinkLeft=0.45) > 0.5 * iris_in_sight_mm2(eyeBlinkLeft=0) > 200
+    assert iris_in_sight_mm2(eyeBlinkLeft=1) == 0

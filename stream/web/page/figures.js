@@ -1,5 +1,6 @@
-/** Choosing the figure, by dropping or picking files, and what the server says of it. */
+/** Choosing the figure, by dropping or picking files or a look for our own, and what the server says of it. */
 
+import { attribute, strings } from "../client/character/elements.js";
 import { element, find, setText } from "./dom.js";
 import { isBroadcast } from "./settings.js";
 import { state, update, watch } from "./state.js";
@@ -30,6 +31,7 @@ export function mountFigures(connection) {
     open.focus();
   });
   if (!isBroadcast) onDrop(dropSign, load);
+  mountLook();
 
   watch(["hello"], () => {
     if (!state.hello?.figure) return;
@@ -46,6 +48,19 @@ export function mountFigures(connection) {
     setText(problem, state.upload.problem ?? "");
     problem.hidden = !state.upload.problem;
     if (state.upload.problem) problem.scrollIntoView({ block: "nearest" });
+  });
+}
+
+/** Our own figure tells its look in its `info`. Other figures have none to choose. */
+function mountLook() {
+  const form = find("#look", HTMLFormElement);
+  form.addEventListener("change", () => load([new File([JSON.stringify(Object.fromEntries(new FormData(form)))], "mannequin.look.json")]));
+  watch(["humanoid"], () => {
+    const facts = Object.fromEntries(strings(attribute(state.humanoid?.node._xmlNode, "info")).map((fact) => fact.split("=")));
+    form.hidden = !(facts.hair_color && state.hello?.figure?.name === "Mannequin");
+    if (state.upload.isBusy) return; // A later choice is on its way.
+    for (const field of form.querySelectorAll("input")) field.value = facts[field.name] ?? field.value;
+    find("select", HTMLSelectElement, form).value = facts.hair;
   });
 }
 

@@ -99,6 +99,21 @@ def test_figures_are_switched_while_live_and_their_names_stay_text(start, page, 
     assert b"hanim_child" in exported and b"HAnimMotion" in exported and base64.b64encode(PIXEL) in exported
 
 
+@pytest.mark.slow
+def test_the_mannequins_look_is_chosen_on_the_page_and_outlasts_a_restart(start, page, waving):
+    first = start("live", waving)
+    page.goto(first.url)
+    page.select_option("#look select", "bob")
+    expect(page.locator("HAnimHumanoid[info*='hair=bob']")).to_be_attached()
+    page.get_by_label("Top", exact=True).fill("#3366ff")
+    expect(page.locator("HAnimHumanoid Color[color*='0.2 0.4 1 ']")).to_be_attached()
+    first.terminate()
+    first.wait()
+    page.goto(start("live", waving).url)
+    expect(page.get_by_label("Top", exact=True)).to_have_value("#3366ff")
+    expect(page.locator("#look select")).to_have_value("bob")
+
+
 def test_the_skeleton_names_what_is_under_the_pointer(start, page, waving, tmp_path):
     (tmp_path / "child.x3d").write_bytes(child_figure())
     page.goto(start("live", waving, "--avatar", "child.x3d").url)
