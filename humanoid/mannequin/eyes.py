@@ -42,7 +42,8 @@ LIDS = {
 def openness(x: Floats) -> Floats:
     """1 in the middle of the opening, and 0 from its corners on."""
     across: Floats = (2 * np.abs(x) - INNER_X - OUTER_X) / (OUTER_X - INNER_X)
-    return np.sqrt((1 - across**2).clip(min=0.0)) ** 1.15
+    share: Floats = (1 - across**2).clip(min=0.0) ** 0.575
+    return share
 
 
 def left_eye(look: Look) -> Surface:

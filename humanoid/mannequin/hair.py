@@ -45,7 +45,7 @@ def _both_sides(left: Mapping[float, float]) -> dict[float, float]:
 
 
 def _edge_y(hairline: Mapping[float, float], azimuths: Floats) -> Floats:
-    return np.interp(azimuths, *np.transpose(sorted(hairline.items())))
+    return np.interp(azimuths, sorted(hairline), [hairline[angle] for angle in sorted(hairline)])
 
 
 def _shell(hairline: Mapping[float, float], color: Floats, thickness_m: float, *, hangs: bool = False) -> Surface:

@@ -22,7 +22,7 @@ from humanoid.mannequin.mesh import Mesh, ellipsoid, sheet
 from humanoid.mannequin.skull import CHIN_Y, CROWN_Y, around, azimuth_of, on_face
 from humanoid.mannequin.surface import CARRIERS, Color, Surface, merged, painted
 
-_HALF_TURN = [0.0, 0.05, 0.1, 0.15, 0.2, 0.225, 0.26, 0.292, 0.32, 0.39, 0.46, 0.53, 0.6, 0.67, 0.72, 0.76]
+_HALF_TURN = [0.0, 0.05, 0.1, 0.15, 0.2, 0.225, 0.255, 0.285, 0.312, 0.39, 0.46, 0.53, 0.6, 0.67, 0.72, 0.76]
 _HALF_TURN += [0.86, 1.0, 1.2, 1.45, 1.75, 2.1, 2.6]
 _AZIMUTHS_RAD = np.array([*(-angle for angle in _HALF_TURN[:0:-1]), *_HALF_TURN, np.pi])
 _ABOVE_EYES_Y = [CROWN_Y, 1.722, 1.711, 1.697, 1.680, 1.662, 1.646, 1.632, 1.620]
@@ -67,10 +67,11 @@ def _face_grid(lids: Lids) -> Floats:
     """Rows from the crown down. Two lie along the eyes and two along the lips, and each pair parts for its opening."""
     eyes_y, lips_y = [EYE_M[1] + 1e-9, EYE_M[1] - 1e-9], [MOUTH_Y + _LIP_GAP_M, MOUTH_Y - _LIP_GAP_M]
     heights = np.array([*_ABOVE_EYES_Y, *eyes_y, *_BELOW_EYES_Y, *lips_y, *_BELOW_LIPS_Y])[:, None]
-    x, is_front = around(_AZIMUTHS_RAD, heights)[..., 0], np.abs(_AZIMUTHS_RAD) < np.pi / 2
-    smile_m = (lip_line_y(x) - MOUTH_Y) * ramp(np.abs(heights - MOUTH_Y), 0.03, 0.001)
+    grid, is_front = around(_AZIMUTHS_RAD, heights), np.abs(_AZIMUTHS_RAD) < np.pi / 2
     lid_m = np.where(heights > EYE_M[1], *lids) * (1 - np.abs(heights - EYE_M[1]) / _LID_REACH_M).clip(min=0.0)
-    grid = around(_AZIMUTHS_RAD, heights + is_front * (smile_m + lid_m * openness(x)))
+    for _ in range(3):  # A point that is raised also moves outwards, and must still end on its line.
+        smile_m = (lip_line_y(grid[..., 0]) - MOUTH_Y) * ramp(np.abs(heights - MOUTH_Y), 0.03, 0.001)
+        grid = around(_AZIMUTHS_RAD, heights + is_front * (smile_m + lid_m * openness(grid[..., 0])))
     grid[0] = grid[0].mean(axis=0)
     return np.concatenate([grid, np.broadcast_to(grid[-1].mean(axis=0), grid[-1:].shape)])
 

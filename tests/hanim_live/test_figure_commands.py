@@ -9,7 +9,7 @@ from hanim_live.cli import app
 from hanim_live.commands.figure import BodyChoice
 from humanoid.errors import HanimLiveError
 from humanoid.mannequin import PHYSIQUES
-from tests.commands import refusal, run
+from tests.commands import finished, refusal
 
 OLD = """#VRML V2.0 utf8
 Humanoid { humanoidBody Joint { name "HumanoidRoot" center 0 1 0 children [
@@ -80,7 +80,7 @@ def test_an_avatar_gets_the_motion_as_x3d_and_lends_its_skeleton_to_bvh(old, tmp
 
 
 def test_a_figure_has_the_look_that_is_asked_for(tmp_path):
-    run("figure", "-o", tmp_path / "a.x3d", "--hair", "Bob", "--skin-color", "#336699")
+    finished("figure", "-o", "a.x3d", "--hair", "Bob", "--skin-color", "#336699", folder=tmp_path)
     text = (tmp_path / "a.x3d").read_text()
     assert "hair=bob" in text and "0.2 0.4 0.6 " in text
     assert "ponytail" in refusal("figure", "-o", "b.x3d", "--hair", "mullet", folder=tmp_path)
