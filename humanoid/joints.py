@@ -93,7 +93,7 @@ _VERTEBRAE = {
 def _trunk() -> Iterator[StandardJoint]:
     spine: list[_Link] = [(f"v{name}", loa, name, (0.0, y, z)) for name, (loa, y, z) in _VERTEBRAE.items()]
     yield from _chain("humanoid_root", [*spine, ("skullbase", 1, "skull", (0.0, 1.605, 0.0))])
-    for part, y, z in ("eyelid", 1.612, 0.054), ("eyeball", 1.612, 0.054), ("eyebrow", 1.648, 0.060):
+    for part, y, z in ("eyelid", 1.607, 0.054), ("eyeball", 1.612, 0.054), ("eyebrow", 1.648, 0.060):
         for side in SIDES:
             yield from _chain("skullbase", [(f"{part}_joint", 3, part, (0.043, y, z))], side)
     yield StandardJoint("temporomandibular", "skullbase", 3, "jaw", (0.0, 1.570, 0.020))

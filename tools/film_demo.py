@@ -1,5 +1,6 @@
-"""Films the demo's page for the README: `python -m tools.film_demo`.
+"""Films the demo's page for the README: `python -m tools.film_demo VIDEO`.
 
+A take holds no pictures, so they are added from VIDEO, the clip that recordings/README.md names.
 The page is fed the demo's messages one frame at a time, so the film is smooth even without a graphics card.
 """
 
@@ -7,6 +8,7 @@ import io
 import os
 import re
 import shutil
+import struct
 import subprocess
 import sys
 import time
@@ -14,7 +16,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
+import cv2
 from PIL import Image
 from playwright.sync_api import WebSocketRoute, sync_playwright
 from websockets.sync.client import connect
@@ -25,6 +29,7 @@ FRAMES = range(60, 300, 2)  # Of the demo's, at 30 Hz.
 FRAME_MS = 67
 WIDTH_PX, HEIGHT_PX = 1040, 585
 FULL_QUALITY = "export function simplifyWithoutGraphicsCard() {} export const adaptResolution = () => () => {};"
+WIDE_PANEL = "body { grid-template-columns: 1fr 1fr !important; }"
 TWO_REDRAWS = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 Message = tuple[float, str | bytes]  # With the time at which it came.
@@ -56,18 +61,29 @@ def frames_of(url: str) -> Iterator[tuple[int, list[Message]]]:
                 messages = []
 
 
-def pictures(url: str) -> Iterator[Image.Image]:
+def with_picture(sensor: bytes, video: cv2.VideoCapture, time_s: float) -> bytes:
+    """A sensor's message ends with its picture, if it has one."""
+    while video.grab() and video.get(cv2.CAP_PROP_POS_MSEC) < 1000 * time_s - FRAME_MS / 4:
+        pass
+    return sensor + cv2.imencode(".jpg", video.retrieve()[1])[1].tobytes()
+
+
+def pictures(url: str, video: cv2.VideoCapture) -> Iterator[Image.Image]:
     frames = list(frames_of(url))
     sockets: list[WebSocketRoute] = []
     with sync_playwright() as playwright:
         chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
-        page = browser.new_page(viewport={"width": WIDTH_PX, "height": HEIGHT_PX})
+        page = browser.new_page(viewport={"width": WIDTH_PX, "height": HEIGHT_PX}, bypass_csp=True)
         page.route("**/quality.js", lambda route: route.fulfill(content_type="text/javascript", body=FULL_QUALITY))
         page.route_web_socket("**/ws?*", lambda socket: sockets.append(socket))
         page.goto(url, wait_until="networkidle")
+        page.add_style_tag(content=WIDE_PANEL)
         for place, (number, messages) in enumerate(frames):
+            (time_s,) = struct.unpack_from("<d", cast(bytes, messages[-1][1]), 8)
             for came_unix_s, message in messages:
+                if isinstance(message, bytes) and message[0] == 2:
+                    message = with_picture(message, video, time_s - 1 / 30)  # It followed the pose before.
                 page.clock.set_fixed_time(came_unix_s)  # The page's meter then shows the delay as it was.
                 sockets[0].send(message)
             if place == 0:
@@ -79,5 +95,5 @@ def pictures(url: str) -> Iterator[Image.Image]:
 
 if __name__ == "__main__":
     with demo() as demo_url:
-        first, *others = pictures(demo_url)
+        first, *others = pictures(demo_url, cv2.VideoCapture(sys.argv[1]))
     first.save(FILM, save_all=True, append_images=others, duration=FRAME_MS, loop=0, quality=60, method=6)

@@ -52,7 +52,10 @@ def contents(path: Path) -> Contents:
         return Contents(b"\x01Deformer" in data, b"\x01AnimCurve" in data)
     with suppress(MotionError), reporting_damage():
         document = Document(data, lambda _: None)
-        return Contents(any("mesh" in node for node in document.all("nodes")), bool(document.all("animations")))
+        fields = {own["target"]["path"] for each in document.all("animations") for own in each["channels"]}
+        return Contents(
+            any("mesh" in node for node in document.all("nodes")), bool(fields & {"rotation", "translation"})
+        )
     return Contents()
 
 

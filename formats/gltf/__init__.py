@@ -6,5 +6,5 @@ from formats.gltf.document import is_gltf
 from formats.gltf.reading import read_gltf
 from formats.gltf.writing import export_glb
 
-READER = Reader((".gltf", ".glb", ".vrm"), is_gltf, read_gltf)
+READER = Reader((".gltf", ".glb"), is_gltf, read_gltf)
 WRITER = Writer(".glb", export_glb, MARK, ("--t-pose", "--names"))

@@ -60,8 +60,11 @@ def _kind_of_file(path: Path) -> Kind:
     """The content counts first, and the suffix only for a damaged file, which then gets its own reader's message."""
     if take.is_take_file(path):
         return TAKE if take.has_camera(path) else TAKE_OF_POSES if starts_from_motion(path) else TAKE_WITHOUT_CAMERA
+    has_mesh, has_animation = contents(path)
+    if (has_mesh or path.suffix.lower() == ".vrm") and not has_animation:
+        return FIGURE
     if is_motion(path):
-        return FIGURE if contents(path) == (True, False) else MOTION
+        return MOTION
     by_name = _BY_SUFFIX.get(path.suffix.lower(), FIGURE if is_figure(path.name) else VIDEO)
     return _BY_CONTENT.get(content_of(path), by_name)
 

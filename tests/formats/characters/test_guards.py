@@ -81,6 +81,7 @@ def test_a_huge_picture_is_refused_and_a_large_one_is_halved(tmp_path):
 def test_a_file_that_is_cut_short_says_so(tmp_path):
     (tmp_path / "a.vrm").write_bytes(character(1).glb()[:-100])
     assert "cut short" in refusal("demo", "--no-browser", "--port", "0", "--avatar", "a.vrm", folder=tmp_path)
+    assert "frames" not in refusal("convert", "a.vrm", "-o", "a.x3d", folder=tmp_path)
 
 
 def places_in(value):
@@ -91,10 +92,10 @@ def places_in(value):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("vrm", [0, 1])
-def test_any_value_in_its_json_may_be_wrong(vrm, rounds=100):
+def test_any_value_in_its_json_may_be_wrong(vrm):
     dice, sound, outcomes = random.Random(vrm), character(vrm), set()
     wrong = None, -1, 0, 3, 10**6, 1e300, float("nan"), "x", [], {}, [1], True
-    for _ in range(rounds):
+    for _ in range(100):
         gltf = copy.deepcopy(sound)
         owner, key = dice.choice(
             list(places_in(gltf.json[dice.choice([*gltf.json, "extensions"])])) or [(gltf.json, "scene")]
