@@ -29,7 +29,10 @@ FRAMES = range(60, 300, 2)  # Of the demo's, at 30 Hz.
 FRAME_MS = 67
 WIDTH_PX, HEIGHT_PX = 1040, 585
 FULL_QUALITY = "export function simplifyWithoutGraphicsCard() {} export const adaptResolution = () => () => {};"
-WIDE_PANEL = "body { grid-template-columns: 1fr 1fr !important; }"
+# The video gets half of the page. The controls would cover the figure, and the rates are a replay's, not a tracker's.
+STYLE = (
+    "body { grid-template-columns: 1fr 1fr !important } nav, dl, #stage-help, #reset-view { display: none !important }"
+)
 TWO_REDRAWS = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 Message = tuple[float, str | bytes]  # With the time at which it came.
@@ -78,18 +81,18 @@ def pictures(url: str, video: cv2.VideoCapture) -> Iterator[Image.Image]:
         page.route("**/quality.js", lambda route: route.fulfill(content_type="text/javascript", body=FULL_QUALITY))
         page.route_web_socket("**/ws?*", lambda socket: sockets.append(socket))
         page.goto(url, wait_until="networkidle")
-        page.add_style_tag(content=WIDE_PANEL)
+        page.add_style_tag(content=STYLE)
         for place, (number, messages) in enumerate(frames):
             (time_s,) = struct.unpack_from("<d", cast(bytes, messages[-1][1]), 8)
             for came_unix_s, message in messages:
                 if isinstance(message, bytes) and message[0] == 2:
                     message = with_picture(message, video, time_s - 1 / 30)  # It followed the pose before.
-                page.clock.set_fixed_time(came_unix_s)  # The page's meter then shows the delay as it was.
+                page.clock.set_fixed_time(came_unix_s)  # The page's own timing then follows the film's.
                 sockets[0].send(message)
             if place == 0:
                 page.wait_for_timeout(3000)  # The figure loads.
-            page.evaluate(TWO_REDRAWS)
             if number in FRAMES:
+                page.evaluate(TWO_REDRAWS)
                 yield Image.open(io.BytesIO(page.screenshot()))
 
 

@@ -71,7 +71,7 @@ def test_a_take_made_from_a_file_converts_in_turn(run, tmp_path):
         (ntu_text([{}] * 3).encode(), "out.take", "Nobody was found"),
         pytest.param(b"Dear diary,\n" * 500, "out.bvh", "is not a video", marks=needs_video),
         pytest.param(bytes(range(256)) * 50, "out.bvh", "is not a video", marks=needs_video),
-        (b"1", "out.fbx", "ends with .bvh or"),
+        (b"1", "out.dae", "ends with .bvh or"),
         (b"1", "missing/out.bvh", "there is no folder"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
