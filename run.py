@@ -24,8 +24,10 @@ BUILD_SOURCES = "pyproject.toml", "tools/*.py", "stream/web/client/*.js"
 BUILD_RESULTS = "capture/models", "stream/web/vendor", "stream/built/hanim-live.js"
 
 # Debian's packages for the tests, and the program of each that may already be here by other means.
-TEST_PROGRAMS = {"blender": "blender", "ffmpeg": "ffmpeg", "libxml2-utils": "xmllint"}
-DEBIAN_BROWSERS = "chromium", "chromium-headless-shell"  # The tests run faster in the second.
+TEST_PROGRAMS = {"blender": "blender", "ffmpeg": "ffmpeg", "libxml2-utils": "xmllint", "xvfb": "Xvfb"}
+# These are only unpacked, since installing them would start them on every address.
+TEST_SERVERS, UNPACKED = ("nats-server", "nginx"), VENV / "unpacked"
+DEBIAN_BROWSERS = "chromium", "chromium-headless-shell", "firefox-esr"  # The tests run faster in the second.
 # The libraries that MediaPipe and OpenCV load, by package.
 VIDEO_LIBRARIES = {
     "libegl1": "libEGL.so.1",
@@ -53,6 +55,7 @@ def main(arguments: list[str]) -> int:
 def test(pytest_arguments: list[str]) -> int:
     install_project("[dev]")
     os.environ["PATH"] = str(SCRIPTS) + os.pathsep + os.environ.get("PATH", "")
+    os.environ["PATH"] += os.pathsep + str(UNPACKED / "usr" / "sbin")
     install_system_packages()
     install_node_packages()
     checks = [
@@ -97,16 +100,28 @@ def install_system_packages() -> None:
         if "ID=debian" in Path("/etc/os-release").read_text().split() and not os.environ.get("CHROMIUM"):
             missing += [package for package in DEBIAN_BROWSERS if not shutil.which(package)]
             needs_browser = False
-        if missing:
+        servers = [server for server in TEST_SERVERS if not shutil.which(server)]
+        if missing or servers:
             as_root = [] if hasattr(os, "geteuid") and os.geteuid() == 0 else ["sudo"]
             apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "Acquire::Retries=3"]
             succeeds([*apt, "update"])  # One broken source must not stop an installation from the others.
             require([*apt, "-o", "DPkg::Lock::Timeout=300", "install", "-y", "--no-install-recommends", *missing])
+            unpack(servers)
     elif missing:
         programs = ", ".join(TEST_PROGRAMS[package] for package in missing)
         print(f"Tests that need these programs on the PATH will be skipped: {programs}", file=sys.stderr)
     if needs_browser:
         require(["playwright", "install", *(["--with-deps"] if shutil.which("apt-get") else []), "chromium"])
+
+
+def unpack(packages: list[str]) -> None:
+    """The tests of one that this system lacks are skipped."""
+    UNPACKED.mkdir(exist_ok=True)
+    for package in packages:
+        subprocess.call(["apt-get", "-qq", "download", package], cwd=UNPACKED)
+    for archive in UNPACKED.glob("*.deb"):
+        require(["dpkg", "--extract", str(archive), str(UNPACKED)])
+        archive.unlink()
 
 
 def install_node_packages() -> None:

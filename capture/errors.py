@@ -15,3 +15,7 @@ class BadContentError(Exception):
 
     def refusal(self, path: Path, place: str = "") -> HanimLiveError:
         return HanimLiveError(f"Cannot read {path}: {self}{place}. {self.cure}")
+
+
+class NoPictureError(HanimLiveError):
+    """A camera or a stream did not open."""

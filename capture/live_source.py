@@ -31,7 +31,7 @@ def open_playback(cues: Callable[[], Generator[Cue]], *, loop: bool) -> "LiveSou
 def open_sensor(source: Source | CameraSet, tracking: Tracking, say: Callable[[str], None]) -> "LiveSource":
     """A source that has no end. Cameras are imported only when opened, since they need MediaPipe."""
     closed, feed = threading.Event(), None
-    switch_camera: Callable[[int], None] | None = None
+    switch_camera: Callable[[int | str], None] | None = None
     frames: Generator[Frame | PoseFrame | None]
     with ExitStack() as resources:
         if isinstance(source, CameraSet):
@@ -52,7 +52,7 @@ def open_sensor(source: Source | CameraSet, tracking: Tracking, say: Callable[[s
         return LiveSource(stated, closed, resources.pop_all(), switch_camera, feed)
 
 
-def _refuse_switch(_number: int) -> None:
+def _refuse_switch(_number: int | str) -> None:
     raise HanimLiveError("The cameras are those of --cameras. To use one alone, start again without it.")
 
 
@@ -67,7 +67,7 @@ class LiveSource:
         frames: Iterator[Frame | PoseFrame | None],
         closed: threading.Event,
         resources: ExitStack,
-        switch_camera: Callable[[int], None] | None,
+        switch_camera: Callable[[int | str], None] | None,
         feed: Feed | None = None,
     ) -> None:
         self._switch_camera, self.feed = switch_camera, feed
@@ -83,7 +83,7 @@ class LiveSource:
                 raise StopIteration
             return next(self._frames)
 
-    def switch_camera(self, number: int) -> None:
+    def switch_camera(self, number: int | str) -> None:
         """Go on with another camera once it is open, or raise HanimLiveError. Any thread may call it."""
         if self._switch_camera is None:
             playing = f"{self.feed.label} is the source" if self.feed else "A file is playing"

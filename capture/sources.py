@@ -12,6 +12,7 @@ from humanoid.errors import HanimLiveError
 Source = str | int | os.PathLike[str]
 
 KINECTS = "kinect-v2", "azure-kinect"
+PHONE = "phone"  # A browser that sends its camera. Several are phone:1, phone:2 and so on.
 VIDEO_SUFFIXES = frozenset(
     ".mp4 .m4v .mov .avi .mkv .webm .wmv .mpg .mpeg .mts .m2ts .flv .ogv .3gp .h264 .mjpeg".split()  # noqa: SIM905
 )
@@ -38,7 +39,11 @@ def refuse_endless(*sources: Source | CameraSet) -> None:
 
 def is_file(source: Source) -> bool:
     """Whether `source` names a file rather than a sensor or an address. A `Path` always does."""
-    is_live = str(source).lower() in KINECTS or re.fullmatch(r"\d{1,9}|[A-Za-z][\w+.-]+://.*", str(source))
+    is_live = (
+        str(source).lower() in KINECTS
+        or phone_number(source)
+        or re.fullmatch(r"\d{1,9}|[A-Za-z][\w+.-]+://.*", str(source))
+    )
     return isinstance(source, os.PathLike) or not is_live
 
 
@@ -49,3 +54,8 @@ def is_picture_feed(source: Source) -> bool:
 
 def scheme_of(source: Source) -> str:
     return str(source).partition("://")[0].lower()
+
+
+def phone_number(source: Source) -> int | None:
+    named = re.fullmatch(rf"{PHONE}(?::([1-9]\d?))?", str(source).lower())
+    return int(named[1] or 1) if named and not isinstance(source, os.PathLike) else None

@@ -13,7 +13,7 @@ from hanim_live.commands.convert import convert
 from hanim_live.commands.doctor import doctor
 from hanim_live.commands.edit import edit, new
 from hanim_live.commands.figure import figure
-from hanim_live.commands.live import LiveCommand, demo, live, script, studio
+from hanim_live.commands.live import LiveCommand, demo, live, revoke, script, studio
 from hanim_live.terminal import explained
 from humanoid.errors import HanimLiveError, printable
 
@@ -31,6 +31,7 @@ app.add_typer(edit, name="edit")
 app.command()(figure)
 app.command()(check)
 app.command()(script)
+app.command()(revoke)
 app.command()(doctor)
 
 

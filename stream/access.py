@@ -1,7 +1,8 @@
 """Who may do what, judged from a request's headers. No I/O.
 
 Any web page that the user visits can send requests to a loopback port, and can make its own name resolve there. The
-browser then names that page in `Origin` or `Sec-Fetch-Site`, and that name in `Host`.
+browser then names that page in `Origin` or `Sec-Fetch-Site`, and that name in `Host`. A server that other machines can
+reach goes by the token in a request's path instead.
 """
 
 import re
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 from websockets.datastructures import Headers
 
 from humanoid.errors import HanimLiveError
+from stream.tokens import TOKEN, Right
 
 # Any port will do, since a tunnel may forward another one to ours.
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?")
@@ -25,7 +27,11 @@ class Caller(Enum):
     OWN_PAGE = auto()
     ALLOWED_PAGE = auto()
     UNNAMED_PAGE = auto()  # A link or a tag on another site, which cannot read the answer.
+    CAMERA_PAGE = auto()
     PROGRAM = auto()  # Also an address that the user typed.
+
+
+_BEARERS = {Right.WATCH: Caller.ALLOWED_PAGE, Right.CAMERA: Caller.CAMERA_PAGE, Right.CONTROL: Caller.OWN_PAGE}
 
 
 class AccessDeniedError(Exception):
@@ -83,6 +89,22 @@ class AccessPolicy:
             if self._allowed & {origin, _ANY_ORIGIN}:
                 return Caller.ALLOWED_PAGE
         raise OriginRefusedError(origin)
+
+    def identify_bearer(self, right: Right | None, headers: Headers, public_url: str | None) -> Caller:
+        """A token is enough, from any page, unless some origins were named."""
+        if right is None:
+            raise AccessDeniedError("This link is wrong or has been revoked. Get a new one from hanim-live's own page.")
+        host, origin = (", ".join(headers.get_all(name)).lower() for name in ("Host", "Origin"))
+        own = {"", f"https://{host}", *map(_as_browsers_send_it, filter(None, [public_url]))}
+        if self._allowed and origin not in own and not (right is Right.WATCH and self._allowed & {origin, _ANY_ORIGIN}):
+            raise OriginRefusedError(origin)
+        return _BEARERS[right]
+
+
+def split_at_token(path: str) -> tuple[str, str]:
+    """The first token in a path, and the route after it. Whatever a proxy has put before it is dropped."""
+    found = TOKEN.search(path)
+    return (found[0], path[found.end() :]) if found else ("", path)
 
 
 def _as_browsers_send_it(typed: str) -> str:

@@ -22,7 +22,9 @@ from humanoid.face import EXPRESSIONS
 from humanoid.observation import PIXEL, Observation
 from humanoid.pose import Pose
 from humanoid.skeleton import Skeleton
+from stream.compact import compact_pose
 from stream.description import Description, DescriptionError, parse_description
+from stream.tokens import Right
 
 VERSION = 1
 MAX_COUNTDOWN_S = 60
@@ -60,18 +62,25 @@ class State(StrEnum):
     ENDED = "ended"
 
 
+class Format(StrEnum):
+    BINARY = "binary"
+    JSON = "json"
+    COMPACT = "compact"
+    AUTO = "auto"  # Binary for a client on this computer, and compact for one across a network.
+
+
 @dataclass(frozen=True, slots=True)
 class Subscription:
     topics: frozenset[Topic]
-    wants_json: bool = False
+    format: Format = Format.BINARY
     is_paced: bool = False  # The client asks for each message after a topic's first.
     person: int = 1  # Whose poses it gets.
 
     @classmethod
     def from_query(cls, query: str) -> "Subscription":
         fields = {name: values[-1] for name, values in parse_qs(query.lower()).items()}
-        if fields.get("format", "binary") not in ("binary", "json"):
-            raise ProtocolError("format must be binary or json")
+        if fields.get("format", "binary") not in list(Format):
+            raise ProtocolError("format must be binary or json, or else compact or auto")
         if fields.get("paced", "false") not in ("true", "false"):
             raise ProtocolError("paced must be true or false")
         if (person := fields.get("person", "1")) not in map(str, range(1, MAX_PERSON + 1)):
@@ -80,7 +89,7 @@ class Subscription:
             topics = frozenset(Topic(name.strip()) for name in fields.get("topics", Topic.POSE).split(","))
         except ValueError:
             raise ProtocolError(f"topics must be some of {','.join(Topic)}") from None
-        return cls(topics, fields.get("format") == "json", fields.get("paced") == "true", int(person))
+        return cls(topics, Format(fields.get("format", "binary")), fields.get("paced") == "true", int(person))
 
 
 class _Request(msgspec.Struct, frozen=True, tag=lambda name: re.sub("(?<=.)(?=[A-Z])", "_", name).lower()):
@@ -129,17 +138,22 @@ class ResetFigure(_Request, frozen=True):
     """Back to the built-in one."""
 
 
+class Revoke(_Request, frozen=True):
+    right: Right
+
+
 class DescribeFigure(_Request, frozen=True):
     skeleton: Any = None
 
 
 Command = SetMirror | SetLayer | StartRecording | StopRecording | SetCamera | ListCameras | Follow
-_REQUESTS = msgspec.json.Decoder(Command | Next | ResetFigure | DescribeFigure)
+ServerCommand = ResetFigure | Revoke
+_REQUESTS = msgspec.json.Decoder(Command | Next | ServerCommand | DescribeFigure)
 
 
-def parse_request(message: Message) -> Command | Next | ResetFigure | Description:
+def parse_request(message: Message) -> Command | Next | ServerCommand | Description:
     try:
-        request: Command | Next | ResetFigure | DescribeFigure = _REQUESTS.decode(message)
+        request: Command | Next | ServerCommand | DescribeFigure = _REQUESTS.decode(message)
         return parse_description(request.skeleton) if isinstance(request, DescribeFigure) else request
     except DescriptionError as error:
         raise ProtocolError(str(error)) from None
@@ -180,6 +194,11 @@ class PoseMessage:
         header = _POSE_HEADER.pack(_POSE_KIND, flags, len(pose.rotations), self.frame % 2**32, pose.time_s)
         body = pose.translation_m.astype("<f4").tobytes() + pose.rotations.astype("<f4").tobytes()
         return header + body + face + resting
+
+    @cached_property
+    def compact(self) -> bytes:
+        bits = self.pose.measured, *self.pose.contacts[SOLES], self.mirrored, self.pose.expressions is not None
+        return compact_pose(self.frame, self.pose, int(as_bits(bits)))
 
     @cached_property
     def json(self) -> str:

@@ -27,12 +27,15 @@ _CONTENT_TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".svg": "image/svg+xml",
     ".x3d": "model/x3d+xml",
+    ".crt": "application/x-x509-ca-cert",
+    ".json": "application/json",
     ".zip": "application/zip",
     **{f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "bmp")},
 }
 _EVERY_RESPONSE = {
     "Connection": "close",
     "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",  # An address may hold a token.
     "X-Content-Type-Options": "nosniff",
     # X3DOM calls `new Function` as it starts.
     "Content-Security-Policy": "default-src 'self'; script-src 'self' 'unsafe-eval'; img-src 'self' data: blob:; "
@@ -49,14 +52,18 @@ class Routes:
         self._files |= {"/": self._files[home], "/studio": self._files["/studio.html"]}
 
     async def answer(self, path: str, caller: Caller) -> Response:
+        if path == "/" and caller is Caller.CAMERA_PAGE:
+            path = "/camera.html"
         if path in self._files:
-            return _file_response(self._files[path].name, self._files[path].read_bytes())
+            return file_response(self._files[path].name, self._files[path].read_bytes())
+        if caller is Caller.CAMERA_PAGE:
+            raise AccessDeniedError("This link is only for sending a camera.")
         if path == "/figure.x3d":
-            return _file_response(path, self._figures.current.x3d)
+            return file_response(path, self._figures.current.x3d)
         if texture := self._figures.current.textures.get(unquote(path.removeprefix("/"))):
-            return _file_response(path, texture)
+            return file_response(path, texture)
         if path == "/hanim-live.js":
-            return _file_response(path, _served_script())
+            return file_response(path, _served_script())
         if path.startswith(_TAKES):
             if caller not in (Caller.OWN_PAGE, Caller.PROGRAM):
                 raise AccessDeniedError("Takes are for hanim-live's own page only.")
@@ -71,7 +78,7 @@ class Routes:
         if exported is None:
             return text_response(HTTPStatus.NOT_FOUND, "There is no such take or format.")
         file_name, content = exported
-        response = _file_response(file_name, content)
+        response = file_response(file_name, content)
         response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"
         return response
 
@@ -88,7 +95,7 @@ def text_response(status: HTTPStatus, text: str) -> Response:
     return _response(status, "text/plain; charset=utf-8", f"{text}\n".encode())
 
 
-def _file_response(name: str, content: bytes) -> Response:
+def file_response(name: str, content: bytes) -> Response:
     return _response(HTTPStatus.OK, _CONTENT_TYPES.get(PurePosixPath(name).suffix, "application/octet-stream"), content)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import time
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -15,24 +16,27 @@ from stream.description import Description
 from stream.figures import Figures, PoseFitting
 from stream.protocol import (
     Command,
+    Format,
     Message,
     Next,
     PoseMessage,
     ProtocolError,
-    ResetFigure,
+    ServerCommand,
     Subscription,
     Topic,
     parse_request,
     text_message,
 )
 
-Obey = Callable[[Command | ResetFigure], None]
+Obey = Callable[[Command | ServerCommand], None]
 
 MAX_MESSAGES_PER_S = 200
+NEAR_S, PINGS, PING_INTERVAL_S = 0.015, 3, 2.0  # A client that answers one of so many pings that soon is near.
+FAR_POSES_AHEAD = 16  # Across a network, a pose for each round trip would be too few.
 _SEND_BUFFER_BYTES = 64 * 1024  # Left alone, the system would queue minutes of stale poses for a stalled viewer.
 
 
-@lru_cache(maxsize=2)  # A pose's two forms.
+@lru_cache(maxsize=3)  # A pose's three forms.
 def _framed(message: Message) -> bytes:
     """websockets' `broadcast` frames a message afresh for each viewer. A server neither masks nor, here, compresses."""
     frame = Frame(Opcode.TEXT, message.encode()) if isinstance(message, str) else Frame(Opcode.BINARY, message)
@@ -42,13 +46,16 @@ def _framed(message: Message) -> bytes:
 class Viewer:
     """It has one slot for each topic. A newer message replaces one that is still waiting, so nobody waits for it."""
 
-    def __init__(self, connection: ServerConnection, subscription: Subscription, figures: Figures) -> None:
+    def __init__(
+        self, connection: ServerConnection, subscription: Subscription, figures: Figures, *, may_be_near: bool = True
+    ) -> None:
         self._connection, self._subscription, self._figures = connection, subscription, figures
         self._own_fitting: PoseFitting | None = None
         self._greeted_with: PoseFitting | None = None
         self._newest_pose: Message | PoseMessage | None = None
         self._slots: dict[Topic, Message | PoseMessage] = {}
-        self._awaiting_next: set[Topic] = set()
+        self._unanswered = Counter[Topic]()  # For a paced client, the messages for which no `next` has come.
+        self._may_be_near, self._is_far = may_be_near, subscription.format is Format.AUTO and not may_be_near
         self._has_mail = asyncio.Event()
 
     def offer(self, topic: Topic, message: Message | PoseMessage) -> None:
@@ -67,18 +74,23 @@ class Viewer:
         """Never with a figure of its own: fitting poses to that is slow, and must not hold up the others."""
         return (
             self._greeted_with is self._figures.fitting
-            and not (self._has_mail.is_set() or topic in self._awaiting_next)
+            and not (self._has_mail.is_set() or self._is_held_back(topic))
             and self._connection.state is State.OPEN
             and not self._connection.transport.get_write_buffer_size()
         )
 
+    def _is_held_back(self, topic: Topic) -> bool:
+        return self._unanswered[topic] >= (FAR_POSES_AHEAD if self._is_far and topic is Topic.POSE else 1)
+
     def _outgoing(self, topic: Topic, message: Message | PoseMessage) -> Message:
         if self._subscription.is_paced:
-            self._awaiting_next.add(topic)
+            self._unanswered[topic] += 1
         if not isinstance(message, PoseMessage):
             return message
         fitted = self._fitting.fit(message)
-        return fitted.json if self._subscription.wants_json else fitted.binary
+        if self._is_far or self._subscription.format is Format.COMPACT:
+            return fitted.compact
+        return fitted.json if self._subscription.format is Format.JSON else fitted.binary
 
     def refit(self) -> None:
         """Its figure may have changed. The source may have ended too, so the last pose goes again."""
@@ -102,17 +114,29 @@ class Viewer:
         try:
             await self._greet()
             async with asyncio.TaskGroup() as tasks:
-                delivery = tasks.create_task(self._deliver())
+                chores = [tasks.create_task(chore) for chore in (self._deliver(), self._sound_distance())]
                 await self._listen(obey)
-                delivery.cancel()
+                for chore in chores:
+                    chore.cancel()
         except* ConnectionClosed:
             pass
+
+    async def _sound_distance(self) -> None:
+        """A tunnel brings a far client to loopback. A browser answers pings however busy its page is."""
+        while self._subscription.format is Format.AUTO and self._may_be_near:
+            for _ in range(PINGS):
+                if await (await self._connection.ping()) < NEAR_S:
+                    self._is_far = False
+                    return
+            self._is_far = True
+            self._has_mail.set()
+            await asyncio.sleep(PING_INTERVAL_S)
 
     async def _deliver(self) -> None:
         while await self._has_mail.wait():
             if self._fitting is not self._greeted_with:
                 await self._greet()
-            elif topic := next((topic for topic in self._slots if topic not in self._awaiting_next), None):
+            elif topic := next((topic for topic in self._slots if not self._is_held_back(topic)), None):
                 await self._connection.send(self._outgoing(topic, self._slots.pop(topic)))
             else:
                 self._has_mail.clear()
@@ -136,8 +160,8 @@ class Viewer:
         try:
             request = parse_request(message)
             if isinstance(request, Next):
-                was_awaited = request.topic in self._awaiting_next
-                self._awaiting_next.discard(request.topic)
+                was_awaited = self._unanswered[request.topic] > 0
+                self._unanswered[request.topic] -= was_awaited
                 self._has_mail.set()
                 return not was_awaited
             if isinstance(request, Description):

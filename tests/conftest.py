@@ -37,8 +37,9 @@ def pytest_xdist_setupnodes():
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """Solved takes are not left in the user's cache."""
+    """Solved takes and keys are not left among the user's own."""
     os.environ["HANIM_LIVE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["HANIM_LIVE_KEYS"] = str(tmp_path_factory.mktemp("keys"))
 
 
 @pytest.fixture(scope="session")

@@ -17,8 +17,8 @@ from capture.calibration.pattern import CornerFinder
 from capture.calibration.search import BoardSearch
 from capture.calibration.timestamps import recorded_times_s
 from capture.calibration.track import BoardTrack
-from capture.video.camera_feed import CameraFeed
 from capture.video.file import VideoFile
+from capture.video.phone_feed import Feed, open_feed
 from humanoid.arrays import Floats, Picture
 from humanoid.errors import HanimLiveError
 
@@ -58,7 +58,7 @@ def from_cameras(
 ) -> Footage:
     """Waits up to `duration_s` for the board, then follows it for as long."""
     with ExitStack() as stack:
-        feeds = [stack.enter_context(closing(CameraFeed(source))) for source in sources]
+        feeds = [stack.enter_context(closing(open_feed(source))) for source in sources]
         report("Show the board to a camera", None, "")
         board = _first_board(described, (picture for _, picture in _shots(feeds, time.perf_counter() + duration_s)))
         end_s = time.perf_counter() + duration_s
@@ -69,7 +69,7 @@ def from_cameras(
         return Footage(board, _tracks(names, [_shots([feed], end_s) for feed in feeds], board, tell), LIVE_LAG_S)
 
 
-def _shots(feeds: list[CameraFeed], end_s: float) -> Pictures:
+def _shots(feeds: list[Feed], end_s: float) -> Pictures:
     while time.perf_counter() < end_s:
         for feed in feeds:
             if shot := feed.take(timeout_s=0.2):

@@ -7,8 +7,9 @@ choice is made again among the newcomers, and the bystanders who stay and move.
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from itertools import chain, repeat
+from typing import TypeVar
 
 import numpy as np
 
@@ -26,10 +27,13 @@ NEARBY_M = 0.5  # A body this far from where the performer is expected counts ha
 SAME_PLACE_M = 0.15
 UNBROKEN_S = 0.25  # A body that is missing no longer than this is the same whatever its new id.
 STAYING_FRAMES, STAYING_M = 60, 0.5  # A bystander who is seen this often, and this near one spot, is not passing by.
+OFF_CENTRE_M = 1.5  # As NEARBY_M, for a picture, in which people are framed more loosely.
+CLEAR_LEAD = 2.5
 GLIMPSE_FRAMES = 10
 BODY_SIZE_M = 0.5  # The root-mean-square distance of a standing adult's points from their middle.
 KINECT_VIEW = Camera.from_field_of_view(512, 424)
 
+Who = TypeVar("Who", bound=Hashable)
 Slopes = tuple[float, float]  # A direction from the sensor: metres to the right and up, for each metre ahead.
 
 
@@ -41,7 +45,7 @@ def follow_performer(frames: Iterable[SensorFrame], towards: Slopes | None = Non
 
 
 def performers(
-    frames: Iterable[SensorFrame], towards: Slopes | None = None
+    frames: Iterable[SensorFrame], towards: Slopes | None = None, *, is_pictured: bool = False
 ) -> Iterator[tuple[SensorFrame, SensorBody | None, Set[Hashable]]]:
     """Each frame, with its performer and the bystanders so far. With `towards`, the choice falls on who is there."""
     performer: Hashable = None
@@ -54,7 +58,7 @@ def performers(
             bystanders -= {other for other in bodies if _is_performing(other, ahead)}
             due_s = frame.time_s + HELD_S / 2
         if not appearances[performer] and bodies.keys() - bystanders:
-            performer = _choose(ahead, bystanders, last_seen, towards)
+            performer = _choose(ahead, bystanders, last_seen, towards, is_pictured=is_pictured)
             if performer not in bodies:  # They are yet to come, and will be seen beside these.
                 bystanders.update(bodies)
         if body := bodies.get(performer):
@@ -116,7 +120,12 @@ def _with_lookahead(
 
 
 def _choose(
-    ahead: deque[SensorFrame], bystanders: set[Hashable], last_seen: SensorBody | None, towards: Slopes | None
+    ahead: deque[SensorFrame],
+    bystanders: set[Hashable],
+    last_seen: SensorBody | None,
+    towards: Slopes | None,
+    *,
+    is_pictured: bool,
 ) -> Hashable:
     """Among those in the first frame and whoever is seen beside them."""
     sightings: defaultdict[Hashable, list[SensorBody]] = defaultdict(list)
@@ -128,15 +137,36 @@ def _choose(
         if any(body.identity in present for body in frame.bodies):
             rivals.update(body.identity for body in frame.bodies)
     candidates = [identity for identity in sightings if identity in rivals - bystanders]
-    return max(candidates, key=lambda identity: claim(sightings[identity], last_seen, towards))
+    if is_pictured and last_seen is None:
+        return main_in_picture({identity: sightings[identity] for identity in candidates}, towards)
+    return max(candidates, key=lambda identity: _claim(sightings[identity], last_seen, towards, NEARBY_M))
+
+
+def main_in_picture(
+    sightings: Mapping[Who, list[SensorBody]], towards: Slopes | None, *, counts_time: bool = True
+) -> Who:
+    """Among equals, such as a row of dancers, it is whoever is listed first, so that live and later choices agree."""
+    claims = {
+        who: _claim(bodies, None, towards, OFF_CENTRE_M) / (1 if counts_time or towards else len(bodies))
+        for who, bodies in sightings.items()
+    }
+    first = next(iter(sightings))
+    if not towards and stays(sightings[first]):
+        claims[first] *= CLEAR_LEAD
+    return max(claims, key=claims.__getitem__)
+
+
+def stays(sightings: list[SensorBody], within_m: float = STAYING_M) -> bool:
+    return bool(np.linalg.norm(np.std([_middle_m(body) for body in sightings], axis=0)) < within_m)
+
+
+def is_lively(sightings: list[SensorBody]) -> bool:
+    return _range_m(sightings) > 2 * STILL_M
 
 
 def _is_performing(identity: Hashable, ahead: deque[SensorFrame]) -> bool:
     sightings = [body for frame in ahead for body in frame.bodies if body.identity == identity]
-    if len(sightings) < STAYING_FRAMES:
-        return False
-    middles_m = np.array([_middle_m(body) for body in sightings[:STAYING_FRAMES]])
-    return bool(np.linalg.norm(middles_m.std(axis=0)) < STAYING_M and _range_m(sightings) > STILL_M)
+    return len(sightings) >= STAYING_FRAMES and stays(sightings[:STAYING_FRAMES]) and _range_m(sightings) > STILL_M
 
 
 def _range_m(sightings: list[SensorBody]) -> float:
@@ -145,7 +175,7 @@ def _range_m(sightings: list[SensorBody]) -> float:
     return float(shapes_m.std(axis=0).mean())
 
 
-def claim(sightings: list[SensorBody], last_seen: SensorBody | None, towards: Slopes | None) -> float:
+def _claim(sightings: list[SensorBody], last_seen: SensorBody | None, towards: Slopes | None, nearby_m: float) -> float:
     """Furniture taken for a person stands still, and a passer-by is brief, far or off to the side."""
     middles_m = np.array([_middle_m(body) for body in sightings])
     if towards and last_seen is None:
@@ -158,7 +188,7 @@ def claim(sightings: list[SensorBody], last_seen: SensorBody | None, towards: Sl
         astray_m = np.linalg.norm(middles_m[0] - _middle_m(last_seen))
     distance_m = max(float(np.linalg.norm(middles_m, axis=1).mean()), 1.0)
     presence = sum(body.confidence.mean() for body in sightings)
-    return float(presence * liveliness / distance_m / (1 + (astray_m / NEARBY_M) ** 2))
+    return float(presence * liveliness / distance_m / (1 + (astray_m / nearby_m) ** 2))
 
 
 def _overlap(one: SensorBody, other: SensorBody) -> bool:

@@ -22,7 +22,7 @@ LEAST_SCENE_CHANGE, LEAST_BODY_CHANGE, NO_CHANGE = 0.02, 0.001, 0.002
 UNRELATED = 0.5  # A correlation between pictures that have no points to follow.
 FLASH_S = 0.09  # A picture that may be a flash is taken for one for this long.
 LEAP_IN_SIZES, FASTEST_IN_SIZES_S = 0.4, 8.0  # The sizes are about 20 cm.
-VANISHING_SHARE = 0.35  # Of the change, which lies where a body was if it has been cut away.
+IN_PEOPLE_SHARE = 0.35  # Before an unchanged background, this much of a cut's change is where bodies were or are.
 PUNCH_IN = 1.08  # No lens zooms this far between two pictures, from rest.
 
 
@@ -90,9 +90,12 @@ class ShotWatcher:
         turn = Turn(pose.matrix @ self._pose.matrix.T, pose.zoom / self._pose.zoom)
         if not 1 / PUNCH_IN < turn.zoom < PUNCH_IN:
             return True
-        if not self._bodies_px or not bodies_px:  # A flash, a flare or a bump can blind the tracker for a moment.
-            is_steady = pose is self._pose and 1 / FLASH < change.brightening < FLASH
-            return bool(self._bodies_px) and is_steady and change.share_in_people > VANISHING_SHARE
+        # A flash, a flare or a bump can blind the tracker for a moment, or send it to somebody else.
+        is_same_view = pose is self._pose and len(flow.which) > 0
+        if not self._bodies_px or (is_same_view and change.share_in_people < IN_PEOPLE_SHARE):
+            return False
+        if not bodies_px:
+            return pose is self._pose and 1 / FLASH < change.brightening < FLASH
         leap = min(_leap_in_sizes(*pair, turn, self.zoomed(lens)) for pair in product(self._bodies_px, bodies_px))
         return leap > LEAP_IN_SIZES + FASTEST_IN_SIZES_S * (time_s - self._time_s)
 

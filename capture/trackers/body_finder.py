@@ -32,7 +32,7 @@ KEEP_PRESENCE, NEW_PRESENCE = 0.5, 0.95  # How sure the network must be to go on
 WORTH_A_LOOK = 0.5  # The detector's score.
 SEARCH_INTERVAL_S = 0.09
 MAX_BYSTANDERS = 2  # Each costs as much time as a performer.
-RIVALS_INTERVAL_S, CENSUS_INTERVAL_S = 0.2, 0.5  # Of the search for others, before and after the choice is settled.
+RIVALS_INTERVAL_S, CENSUS_INTERVAL_S = 0.25, 0.5  # Of the search for others, before and after the choice is settled.
 CENSUS_SIGHTINGS = 4
 PICKING_S = 1.5  # How long somebody is looked for where the user has pointed.
 PICKED_WITHIN = 0.7  # Body sizes from one of a person's joints.
@@ -64,7 +64,7 @@ class BodyFinder:
         self._landmarker = PoseTracker(tracking.field_of_view_deg)
         self._places = Places(tracking.people)
         self._is_thorough = tracking.looks_ahead
-        self._audition = None if tracking.looks_ahead else Audition(tracking.follow)
+        self._audition = Audition(tracking.follow, is_final=not tracking.looks_ahead)
         self._crops: dict[Person, Crop] = {}
         self._time_s = self._searched_s = self._picked_s = -math.inf
         self._searches = self._spare_sightings = 0
@@ -154,7 +154,7 @@ class BodyFinder:
                 self._picked = None
             elif self._time_s - self._picked_s > PICKING_S:
                 self._picked = None
-        elif self._audition and self._is_open and (first := self.first) in self.present:
+        elif self._is_open and (first := self.first) in self.present:
             chosen = self._audition.hear(first, self.present)
             if chosen:
                 self.settle_on(chosen if chosen in self.present else first)
@@ -193,14 +193,15 @@ class BodyFinder:
     ) -> None:
         owners, size_px = self._places.owners, (camera.width_px, camera.height_px)
         has_room = not all(map(self._was_seen, owners)) and (len(owners) > 1 or not found or self.first is not None)
-        if not (has_room or self._is_open or not self.first or self._picked or (counts and not self.left_somebody_out)):
+        wants_rivals = self._is_open and self._audition.wants_rivals
+        if not (has_room or wants_rivals or not self.first or self._picked or (counts and not self.left_somebody_out)):
             return
         bystanders = [person for person in self.present if person not in owners]
         for person in sorted(bystanders, key=lambda person: -person.size)[:MAX_BYSTANDERS]:
             crop = self._expected_crop(person, time_s)
             if _fits(crop, largest_px) and not any(_is_on(crop, body) for body in found):
                 self._look(picture, crop, time_s, camera, found, is_new=False)
-        interval_s = SEARCH_INTERVAL_S if has_room else RIVALS_INTERVAL_S if self._is_open else CENSUS_INTERVAL_S
+        interval_s = SEARCH_INTERVAL_S if has_room else RIVALS_INTERVAL_S if wants_rivals else CENSUS_INTERVAL_S
         likely, unlikely, turn = likely_areas(*size_px), unlikely_areas(*size_px), self._searches
         if self._picked:
             about = areas_about(np.multiply(self._picked, size_px), min(size_px))
@@ -210,7 +211,7 @@ class BodyFinder:
         elif turn == 0 and (has_room or self._is_thorough):
             areas = likely + unlikely * (self._is_thorough and not found)
         else:
-            areas = [likely[turn % len(likely)], *[unlikely[turn % len(unlikely)]] * (has_room or self._is_open)]
+            areas = [likely[turn % len(likely)], *[unlikely[turn % len(unlikely)]] * (has_room or wants_rivals)]
         self._searches, self._searched_s = turn + 1, time_s
         for area in areas:
             crops = self.networks.detect(picture, area, WORTH_A_LOOK)

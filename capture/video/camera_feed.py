@@ -6,10 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple, cast
 
 from capture.addresses import without_secrets
+from capture.errors import NoPictureError
 from capture.native import for_opencv, loading_native_libraries
 from capture.video.webcam import open_webcam, permission_advice
 from humanoid.arrays import Picture
 from humanoid.errors import HanimLiveError
+from humanoid.observation import Direction
 
 with loading_native_libraries():
     import cv2
@@ -23,6 +25,7 @@ MAX_CAMERA_NUMBER = 99  # OpenCV reads the hundreds as a choice of driver.
 class Snapshot(NamedTuple):
     picture: Picture
     captured_at_s: float  # On the clock of `time.perf_counter`.
+    up: Direction | None = None  # In the camera's space, if it feels gravity.
 
 
 class CameraFeed:
@@ -44,7 +47,7 @@ class CameraFeed:
             self._arrival.wait_for(lambda: self._newest or self._has_failed, STUCK_AFTER_S)
         if self._newest is None:
             self.close()
-            raise HanimLiveError(_advice(source))
+            raise NoPictureError(_advice(source))
 
     def take(self, timeout_s: float) -> Snapshot | None:
         """A picture that has not been taken before, or None if none comes in time."""

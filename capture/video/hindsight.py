@@ -63,7 +63,7 @@ class Hindsight:
         camera = next(first).frame.observation.camera
         del first  # It would hold on to every frame.
         assert camera
-        chosen = performers(map(_as_bodies, ahead), slopes_of(self._tracking.follow, camera))
+        chosen = performers(map(_as_bodies, ahead), slopes_of(self._tracking.follow, camera), is_pictured=True)
         for (frame, present), (_, body, bystanders) in zip(behind, chosen, strict=True):
             seen, everybody = frame.observation, [*present.values()]
             owner = next((person for person, its in present.items() if its is seen), None)

@@ -6,12 +6,13 @@ import time
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 
 from capture.frame import Frame
-from capture.multiview.upright import stood_upright
+from capture.multiview.upright import stood_upright, turned_back
 from capture.trackers.person_tracker import PersonTracker
 from capture.tracking import Tracking
-from capture.video.camera_feed import CameraFeed
+from capture.video.phone_feed import Feed, PhoneFeed, open_feed
 
 POLL_S = 0.25
 LOST_AFTER_S = 1.0  # A camera that is silent for this long counts as lost.
@@ -42,6 +43,9 @@ class TrackedCamera:
                         stood_upright(snapshot.picture, self._tracking.quarter_turns), time_s, idle_s
                     )
                     camera_number = self._source if isinstance(self._source, int) else None
+                if isinstance(feed, PhoneFeed):
+                    frame = frame.with_each(partial(replace, up=snapshot.up))
+                    feed.phone.seen = turned_back(frame.observation, self._tracking.quarter_turns)
                 if feed is not last_feed:  # Another camera is another shot.
                     shots_before, last_feed = shots_before + shots, feed
                 shots = frame.observation.shot.number + 1
@@ -49,7 +53,7 @@ class TrackedCamera:
             elif time.perf_counter() - seen_at_s > LOST_AFTER_S:
                 yield None
 
-    def switch_camera(self, number: int) -> None:
+    def switch_camera(self, number: int | str) -> None:
         """For any thread. Frames go on while the camera opens; if it does not, HanimLiveError is raised."""
         with self._switching:
             if number == self._source or self._closed.is_set():
@@ -64,8 +68,8 @@ class TrackedCamera:
         with self._switching:
             self._resources.close()
 
-    def _open(self, source: int | str) -> tuple[CameraFeed, PersonTracker, ExitStack]:
+    def _open(self, source: int | str) -> tuple[Feed, PersonTracker, ExitStack]:
         with ExitStack() as resources:
-            feed = resources.enter_context(closing(CameraFeed(source)))
+            feed = resources.enter_context(closing(open_feed(source)))
             tracker = resources.enter_context(closing(PersonTracker(self._tracking)))
             return feed, tracker, resources.pop_all()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from capture.calibration.camera import CalibratedCamera
 from capture.calibration.files import read_lenses
 from capture.calibration.writing import cameras_toml
 from capture.files.patterns import expanded
-from capture.sources import is_file
+from capture.sources import is_file, phone_number
 from formats.atomic import atomic_write, check_output
 from hanim_live.overwriting import Guard
 from hanim_live.progress import progress_bar
@@ -29,15 +30,22 @@ POOR_ERROR, USELESS_ERROR = 0.0012, 0.004
 
 
 def calibrate_sources(
-    typed: list[str], out: Path, board: Board, lens_files: list[Path], duration_s: float, guard: Guard
+    typed: list[str],
+    out: Path,
+    board: Board,
+    lens_files: list[Path],
+    duration_s: float,
+    guard: Guard,
+    serving: AbstractContextManager[None] | None = None,
 ) -> None:
+    """`serving` is entered once nothing is left to refuse."""
     sources = [source for text in typed for source in expanded(text)]
     _check(sources, out)
     guard = replace(guard, inputs=(*guard.inputs, *map(Path, filter(is_file, sources))))
     guard.check(out)
     names = _names(sources)
     lenses = _lenses(lens_files, names)
-    with progress_bar() as report:
+    with serving or nullcontext(), progress_bar() as report:
         if is_file(sources[0]):
             footage = filming.from_videos([Path(source) for source in sources], names, board, report)
         else:
@@ -73,7 +81,13 @@ def _check(sources: list[str], out: Path) -> None:
 def _names(sources: list[str]) -> list[str]:
     """A stream is named by its place in the list, as its address may hold a password."""
     names = [
-        printable(Path(source).stem) if is_file(source) else f"cam_{source}" if source.isdecimal() else f"stream_{n}"
+        printable(Path(source).stem)
+        if is_file(source)
+        else f"cam_{source}"
+        if source.isdecimal()
+        else f"phone_{number}"
+        if (number := phone_number(source))
+        else f"stream_{n}"
         for n, source in enumerate(sources, 1)
     ]
     return [name if names.count(name) == 1 else f"{name}_{n}" for n, name in enumerate(names, 1)]

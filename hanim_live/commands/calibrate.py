@@ -5,14 +5,16 @@ from typing import Annotated
 
 import typer
 
-from hanim_live.commands.options import Overwrite
+from hanim_live.commands.options import DEFAULT_PORT, Overwrite, Port, Reach, sharing
 from humanoid.errors import HanimLiveError
 
 
+@sharing("reach", Reach)
 def calibrate(
+    reach: Reach,
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="SOURCE", help="A video from each camera, or their numbers or stream URLs."),
+        typer.Argument(metavar="SOURCE", help="A video from each camera, or their numbers, stream URLs or phone:N."),
     ] = None,
     out: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE.toml", help="The calibration.")] = None,
     squares: Annotated[str | None, typer.Option(metavar="4x5", help="The board's squares, across and down.")] = None,
@@ -28,11 +30,16 @@ def calibrate(
         Path | None, typer.Option(metavar="FILE.pdf", help="Write the board to print, as .pdf or .png.")
     ] = None,
     overwrite: Overwrite = False,
+    port: Port = DEFAULT_PORT,
 ) -> None:
     """Measure several cameras' lenses and places. Each must film a ChArUco board."""
     from capture.calibration.board import read_board, typed_board
+    from capture.sources import phone_number
     from hanim_live.overwriting import Guard
 
+    phones = list(filter(None, map(phone_number, sources or [])))
+    if not phones and (any(reach) or port != DEFAULT_PORT):
+        raise HanimLiveError("--host, --port and their like are for phones. Name phone:1 phone:2, or leave them out.")
     guard = Guard(tuple(filter(None, [board_file, *(lenses or [])])), overwrite)
     if board_file and not (squares or square_size):
         board = read_board(board_file)
@@ -48,7 +55,9 @@ def calibrate(
         write_board(board, print_board, guard)
     elif sources and out and not print_board:
         from hanim_live.calibration.calibrating import calibrate_sources
+        from hanim_live.calibration.phones import connected_phones
 
-        calibrate_sources(sources, out, board, lenses or [], seconds, guard)
+        serving = connected_phones(phones, reach, port) if phones else None
+        calibrate_sources(sources, out, board, lenses or [], seconds, guard, serving)
     else:
         raise HanimLiveError("Give either SOURCE... -o cameras.toml to calibrate, or --print-board board.pdf.")

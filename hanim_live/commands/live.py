@@ -1,14 +1,14 @@
-"""The `live`, `demo`, `studio` and `script` commands. They import what they need when run, to keep `--help` quick."""
+"""The `live`, `demo`, `studio`, `revoke` and `script` commands. Late imports keep `--help` quick."""
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
 
 from capture.addresses import without_secrets
-from hanim_live.commands.options import Cameras, Overwrite, Serving, sharing, source_options
+from hanim_live.commands.options import Cameras, Overwrite, Reach, Serving, sharing, source_options
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
 
@@ -26,25 +26,29 @@ class LiveCommand(TyperCommand):
         return super().parse_args(ctx, filled)
 
 
+@sharing("reach", Reach)
 @sharing("serving", Serving)
-def demo(serving: Serving) -> None:
+def demo(serving: Serving, reach: Reach) -> None:
     """Show a recorded dance on the figure. Needs no camera."""
     from hanim_live.live.launch import run_live
     from hanim_live.sources.opening import DEMO_TAKE
 
-    run_live(str(DEMO_TAKE), serving, loop=True)
+    run_live(str(DEMO_TAKE), serving, reach, loop=True)
 
 
 @sharing("reading", source_options, without=("save_map",))
+@sharing("reach", Reach)
 @sharing("serving", Serving)
 def live(
     serving: Serving,
+    reach: Reach,
     reading: Any,
     sources: Annotated[
         list[str] | None,
         typer.Argument(
             metavar="SOURCE",
-            help="A camera number (0 if left out), a stream URL, a video, a skeleton, marker or motion file, a take, "
+            help="A camera number (0 if left out), phone, a stream URL, a video, a skeleton, marker or motion file, "
+            "a take, "
             "kinect-v2, azure-kinect, or an address to listen on: ws://, osc://, vmc:// or mocopi://. "
             "Several need --cameras.",
         ),
@@ -67,8 +71,8 @@ def live(
             f"{without_secrets(record)} could be the source or the take's name. "
             "Put the source first: live SOURCE --record [NAME]."
         )
-    chosen = CameraSet(tuple(sources or ()), cameras) if cameras else "0" if source is None else source
-    run_live(chosen, serving, reading, loop=loop, record=record)
+    chosen = CameraSet(tuple(sources or ()), cameras) if cameras else source
+    run_live(chosen, serving, reach, reading, loop=loop, record=record)
 
 
 @sharing(
@@ -76,12 +80,26 @@ def live(
     source_options,
     without=("layout", "input_fps", "map_file", "save_map", "animation", "follow", "start", "end", "up"),
 )
-@sharing("serving", Serving, without=("allow_origin", "layer", "vmc_out", "vmc_face"))
-def studio(serving: Serving, reading: Any) -> None:
+@sharing("reach", Reach)
+@sharing("serving", Serving, without=("allow_origin", "layer", "vmc_out", "vmc_face", "publish"))
+def studio(serving: Serving, reach: Reach, reading: Any) -> None:
     """Review, edit, import and export takes in the browser. Needs no camera."""
     from hanim_live.studio.alone import run_studio
 
-    run_studio(serving, reading)
+    run_studio(serving, reach, reading)
+
+
+def revoke(
+    right: Annotated[Literal["watch", "camera", "control", "all"], typer.Argument(help="Whose link to end.")],
+) -> None:
+    """End a link of --host, at once even for a running server, and make a new one."""
+    from hanim_live.serving import keys_folder
+    from stream.tokens import Right, Tokens
+
+    for each in Right if right == "all" else [Right(right)]:
+        Tokens(keys_folder()).renew(each)
+        teller = "hanim-live prints" if each is Right.CONTROL else "The page shows"
+        say(f"The {each} link is revoked. {teller} the new one.")
 
 
 def script(

@@ -36,6 +36,22 @@ ShowSkeleton = Annotated[
 ]
 
 
+class Reach(NamedTuple):
+    host: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Serve other machines too, with TLS and tokens. 0.0.0.0 is every address."
+        ),
+    ] = None
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --host, your own certificate in place of ours.")
+    ] = None
+    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The certificate's key, if it is apart.")] = None
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="With --host, the address of a proxy or a forwarded port.")
+    ] = None
+
+
 class Serving(NamedTuple):
     port: Port = DEFAULT_PORT
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")] = False
@@ -60,6 +76,9 @@ class Serving(NamedTuple):
         Literal["both", "arkit", "presets"],
         typer.Option(help="The blend shapes that --vmc-out sends: ARKit's (perfect sync), VRM's presets, or both."),
     ] = "both"
+    publish: Annotated[
+        str | None, typer.Option(metavar="URL", help="Publish the poses to a NATS server: nats://HOST:PORT/SUBJECT.")
+    ] = None
 
 
 def source_options(

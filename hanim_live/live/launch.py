@@ -1,21 +1,24 @@
 """Sets up a source, the server, the recorder and the pipeline, runs them, and takes them down in order."""
 
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from capture.errors import NoPictureError
 from capture.files.playback import paced
 from capture.live_source import LiveSource
-from capture.sources import KINECTS, CameraSet, has_end, is_file
-from hanim_live.commands.options import Serving
+from capture.sources import KINECTS, PHONE, CameraSet, has_end, is_file, is_picture_feed, phone_number
+from hanim_live.commands.options import Reach, Serving
 from hanim_live.figures import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.live.downloads import Downloads
 from hanim_live.live.layers import parse_layers
 from hanim_live.live.memory import Choices, StageMemory
-from hanim_live.live.pipeline import Pipeline
+from hanim_live.live.phones import Phones
+from hanim_live.live.pipeline import PHONE_LABEL, Pipeline
 from hanim_live.live.recorder import Recorder
-from hanim_live.serving import open_browser, quit_on_signals
+from hanim_live.serving import announce, hosting_for, open_browser, quit_on_signals
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.opening import open_live, open_recording
 from hanim_live.sources.options import USUAL, SourceOptions
@@ -25,6 +28,7 @@ from humanoid.errors import HanimLiveError
 from retarget.live import is_compiled
 from retarget.transfer import Transfer
 from stream.access import AccessPolicy
+from stream.broker import Publisher
 from stream.figures import Figures
 from stream.routes import Routes
 from stream.server import Server
@@ -32,11 +36,19 @@ from stream.vmc import VmcSender
 
 
 def run_live(
-    source: str | CameraSet, serving: Serving, options: SourceOptions = USUAL, *, loop: bool, record: str | None = None
+    named: str | CameraSet | None,
+    serving: Serving,
+    reach: Reach,
+    options: SourceOptions = USUAL,
+    *,
+    loop: bool,
+    record: str | None = None,
 ) -> None:
     """Runs until interrupted. `record` names a take to begin at once; an empty name stands for the date."""
     quit_on_signals()
-    port, no_browser, avatar, takes, origins, layers, vmc_out, vmc_face = serving
+    port, no_browser, avatar, takes, origins, layers, vmc_out, vmc_face, publish = serving
+    named = PHONE if isinstance(named, str) and phone_number(named) == 1 else named
+    source, hosting = "0" if named is None else named, hosting_for(reach)
     recording = open_recording(source, options, Guesses(say)) if has_end(source) else None
     finished = recording if recording and recording.is_finished else None
     if finished and record is not None:
@@ -59,8 +71,19 @@ def run_live(
         running.callback(memory.close)
         # The port comes first: a second hanim-live should hear of that, not of the camera that the first one holds.
         server = running.enter_context(
-            Server(figures, uploaded_figure, routes, AccessPolicy(origins or ()), port=port, studio=studio)
+            Server(
+                figures, uploaded_figure, routes, AccessPolicy(origins or ()), port=port, studio=studio, hosting=hosting
+            )
         )
+        # A phone that arrives takes over from a camera or a stream.
+        can_yield = not isinstance(source, CameraSet) and is_picture_feed(source)
+        numbers = _phones_in(source) or [1] * (can_yield and hosting is not None)
+        server.cameras = phones = running.enter_context(Phones(numbers, server.commands.put))
+        if publish is not None:
+            publisher = Publisher(publish, figures, say)
+            server.complete(publisher.start())
+            running.callback(lambda: server.complete(publisher.stop()))
+            server.relays.append(publisher.offer)
         vmc = None if vmc_out is None else running.enter_context(closing(VmcSender(vmc_out, vmc_face, say)))
         if vmc:
             vmc.follow(figures)
@@ -74,11 +97,20 @@ def run_live(
             send=vmc.send if vmc else None,
             guesses=recording.guesses.notes if recording else (),
         )
+        phones.reports = pipeline.reported
+        if can_yield and numbers == [1] and hosting:
+            phones.on_arrival = partial(pipeline.switch_camera, PHONE)
         frames = None
         if finished is None:
             if isinstance(source, CameraSet) and recording:
                 say("Reading the recordings before they play.")
-            frames = running.enter_context(open_live(recording or source, options, loop=loop, say=say))
+            try:
+                frames = running.enter_context(open_live(recording or source, options, loop=loop, say=say))
+            except NoPictureError:
+                if named is not None or not hosting:
+                    raise
+                say("Camera 0 gives no picture, so hanim-live waits for a phone.")
+                frames, pipeline.source_label = running.enter_context(open_live(PHONE, options)), _label(PHONE)
             _refuse_echo(frames, vmc)
         if vmc and (recording.people if recording else options.tracking.people) > 1:
             say("VMC carries one figure, so --vmc-out sends person 1 only.")
@@ -91,8 +123,7 @@ def run_live(
             say("Compiling the solver for this computer. This happens once and takes about half a minute.")
         pipeline.warm_up()
         motions = finished.motions() if finished else {}
-        print(server.url, flush=True)
-        say("The figure is live at that address. Ctrl-C quits.")
+        announce(server, "The figure is live")
         if frames is not None:
             pipeline.play(frames)
         else:
@@ -102,6 +133,13 @@ def run_live(
             pipeline.idle()
         if recorder.problem:  # It has been said already.
             raise SystemExit(1)
+
+
+def _phones_in(source: str | CameraSet) -> list[int]:
+    numbers = list(filter(None, map(phone_number, source.sources if isinstance(source, CameraSet) else [source])))
+    if len(set(numbers)) < len(numbers):
+        raise HanimLiveError("Each phone needs a number of its own. Name them as phone:1 phone:2.")
+    return numbers
 
 
 def _refuse_echo(frames: LiveSource, vmc: VmcSender | None) -> None:
@@ -119,6 +157,8 @@ def _label(source: str | CameraSet) -> str:
         return Path(source).name
     if source.lower() in KINECTS:
         return "Kinect"
+    if phone_number(source):
+        return PHONE_LABEL
     if source.isdecimal():
         return f"Camera {source}"
     with suppress(ValueError):

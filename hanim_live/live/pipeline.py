@@ -40,6 +40,7 @@ from stream.server import Server
 
 _PICTURE_LONG_SIDE_PX = 640
 _PICTURE_QUALITY = 70
+PHONE_LABEL = "Phone"
 _IDLE_WAIT_S = 0.2  # Windows delivers Ctrl-C only between waits.
 
 
@@ -60,13 +61,14 @@ class Pipeline:
     ) -> None:
         """`send` gets every pose of the first person that the viewers do. `guesses` about the source may grow."""
         choices = choices or Choices()
-        self._server, self._recorder, self._source_label = server, recorder, source_label
+        self._server, self._recorder, self.source_label = server, recorder, source_label
         self._state = State.STARTING if is_compiled(hands_and_face=True) else State.COMPILING
         self._say, self._send, self._on_choice, self._guesses = say, send, on_choice, guesses
         self._source: LiveSource | None = None
         self._camera_number: int | None = None
         self._camera_problem: str | None = None  # Why the last switch failed.
         self._has_switched = False
+        self._early_choice: str | None = None  # A phone that came before the source was playing.
         self._pick: Callable[[Spot], None] | None = None
         self._running: dict[str, float] = {}
         self._notes: tuple[str, ...] = ()
@@ -74,7 +76,7 @@ class Pipeline:
         self._frame = -1
         self._company = GroupSolver()
         self._shown: dict[int, Pose] = {}  # By place.
-        self._reported: dict[Topic, dict[str, object]] = {}
+        self.reported: dict[Topic, dict[str, object]] = {}
         self._report()
 
     def warm_up(self) -> None:
@@ -86,7 +88,9 @@ class Pipeline:
     def play(self, frames: LiveSource) -> None:
         """Returns when the source ends."""
         self._source = frames
-        self._source_label = frames.feed.label if frames.feed else self._source_label
+        if self._early_choice is not None:
+            self.switch_camera(self._early_choice)
+        self.source_label = frames.feed.label if frames.feed else self.source_label
         for frame in frames:
             while not self._server.commands.empty():
                 self._obey(self._server.commands.get())
@@ -101,7 +105,8 @@ class Pipeline:
             else:
                 self._state = State.TRACKING if any(seen.has_person for seen in frame.everyone) else State.NO_PERSON
                 if frame.camera_number != self._camera_number:  # What was learned of the room no longer holds.
-                    self._camera_number, self._source_label = frame.camera_number, f"Camera {frame.camera_number}"
+                    self._camera_number = frame.camera_number
+                    self.source_label = PHONE_LABEL if frame.camera_number is None else f"Camera {frame.camera_number}"
                     self._company = GroupSolver()
                 self._take_note(frame)
                 posed = self._company.step(frame.everyone)
@@ -127,7 +132,7 @@ class Pipeline:
         self._state = State.ENDED
         self._report()
 
-    def switch_camera(self, number: int) -> None:
+    def switch_camera(self, number: int | str) -> None:
         """For any thread; returns at once. If that camera does not open, the source goes on and a note says why."""
 
         def switch() -> None:
@@ -135,10 +140,15 @@ class Pipeline:
                 if self._source is None:
                     raise HanimLiveError("hanim-live is still starting. Choose the camera again in a moment.")
                 self._source.switch_camera(number)
+                if isinstance(number, str):
+                    self.source_label = PHONE_LABEL
             except HanimLiveError as error:
                 self._camera_problem = str(error)
                 self._say(str(error))
 
+        if self._source is None and isinstance(number, str):
+            self._early_choice = number
+            return
         self._camera_problem = None
         threading.Thread(target=switch, name="camera switch", daemon=True).start()
 
@@ -205,7 +215,7 @@ class Pipeline:
             self._server.publish(Topic.SENSOR, sensor_message(self._frame, seen, captured_unix_s, jpeg))
 
     def _report(self) -> None:
-        status: dict[str, object] = {"state": self._state, "source": self._source_label, "mirror": self._mirror}
+        status: dict[str, object] = {"state": self._state, "source": self.source_label, "mirror": self._mirror}
         is_running = self._state in (State.TRACKING, State.NO_PERSON)
         status["running"] = {part: round(rate_hz) for part, rate_hz in self._running.items() if is_running}
         feed = self._source.feed if self._source else None
@@ -215,8 +225,8 @@ class Pipeline:
         status["can_follow"] = is_running and self._pick is not None
         status["people"] = [place + 1 for place in self._company.on_stage]
         for topic, fields in (Topic.STATUS, status), (Topic.RECORDER, self._recorder.report()):
-            if fields != self._reported.get(topic):
-                self._reported[topic] = fields
+            if fields != self.reported.get(topic):
+                self.reported[topic] = fields
                 self._server.publish(topic, text_message(topic, fields))
 
 

@@ -13,6 +13,7 @@ from humanoid.observation import Observation
 from humanoid.pose import Pose
 from humanoid.skeleton import standard_skeleton
 from stream.protocol import (
+    Format,
     PoseMessage,
     ProtocolError,
     SetMirror,
@@ -114,6 +115,6 @@ def test_an_accepted_countdown_is_always_in_range(countdown):
 
 
 def test_queries_choose_topics_and_format_and_unknown_names_are_ignored():
-    assert Subscription.from_query("") == Subscription(frozenset({Topic.POSE}), False)
+    assert Subscription.from_query("") == Subscription(frozenset({Topic.POSE}), Format.BINARY)
     chosen = Subscription.from_query("format=JSON&topics=status,%20pose&cachebuster=1")
-    assert chosen == Subscription(frozenset({Topic.POSE, Topic.STATUS}), True)
+    assert chosen == Subscription(frozenset({Topic.POSE, Topic.STATUS}), Format.JSON)

@@ -86,7 +86,7 @@ def observed(
             yield SensorFrame(time_s, OPENPOSE, bodies), present, [None if at is None else seen[at] for at in chosen]
 
     ahead, behind = tee(matched())
-    choices = performers((each[0] for each in ahead), slopes_of(tracking.follow, camera))
+    choices = performers((each[0] for each in ahead), slopes_of(tracking.follow, camera), is_pictured=True)
     for (sensed, present, placed), (_, main, bystanders) in zip(behind, choices, strict=True):
         if tracking.people == 1 and (main or any(present[one] is placed[0] for one in present.keys() & bystanders)):
             placed = [present[main.identity] if main else None]

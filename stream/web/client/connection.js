@@ -1,36 +1,59 @@
 /** A websocket to the server that comes back by itself. */
 
-import { decode } from "./protocol.js";
-/** @import { Command, Message } from "./protocol.js" */
+import { Delivery } from "./delivery.js";
+/** @import { Command, Description, Message } from "./protocol.js" */
 
-const RETRY_MS = 500;
+/**
+ * @typedef {object} Listeners
+ * @property {(message: Message) => void} onMessage
+ * @property {(isRevoked: boolean) => void} [onLost] After a revoked link, it does not come back.
+ */
+
+export const RETRY_MS = 500;
+export const REVOKED = 4401;
+const [QUICK_TRIES, SLOW_RETRY_MS] = [20, 3000];
+
+/**
+ * @param {string} route
+ * @param {string} page An address on the server. Whatever comes before its last slash is kept, such as a token.
+ */
+export function socketAddress(route, page = location.href) {
+  return new URL(route, page).href.replace(/^http/i, "ws");
+}
 
 export class Connection {
   /** @type {WebSocket | null} */
   #socket = null;
   #retry = 0;
+  #delivery;
 
   /**
    * @param {string} address The websocket's, without a query.
    * @param {string[]} topics
-   * @param {{onMessage: (message: Message) => void, onLost?: () => void}} listeners
+   * @param {Listeners} listeners
    * @param {number} person Whose poses to get.
+   * @param {Description} [skeleton] The figure that they are to fit, if not the server's own.
    */
-  constructor(address, topics, { onMessage, onLost }, person = 1) {
+  constructor(address, topics, { onMessage, onLost }, person = 1, skeleton = undefined) {
     // A browser takes in messages however busy its page is. Unpaced, a slow page would fall ever further behind.
-    const url = `${address}?topics=${topics.join(",")}&paced=true&person=${person}`;
+    const url = `${address}?topics=${topics.join(",")}&paced=true&person=${person}&format=auto`;
+    let [failures, isFitted] = [0, true];
+    this.#delivery = new Delivery((message) => {
+      if (message.type === "hello") isFitted = !(skeleton && message.figure);
+      if (isFitted || message.type === "error") onMessage(message);
+      else if (skeleton && message.type === "hello") this.send({ type: "describe_figure", skeleton });
+    });
     const open = () => {
       this.#socket = new WebSocket(url);
       this.#socket.binaryType = "arraybuffer";
       this.#socket.onmessage = ({ data }) => {
-        const message = decode(data);
-        if (!message) return;
-        if (topics.includes(message.type)) this.send({ type: "next", topic: message.type });
-        onMessage(message);
+        failures = 0;
+        this.#delivery.take(data, ({ type }) => topics.includes(type) && this.send({ type: "next", topic: type }));
       };
-      this.#socket.onclose = () => {
-        this.#retry = setTimeout(open, RETRY_MS);
-        onLost?.();
+      this.#socket.onclose = ({ code }) => {
+        const isSlowed = url.startsWith("wss") && ++failures > QUICK_TRIES; // Its link may be wrong, which counts as guessing.
+        if (code !== REVOKED) this.#retry = setTimeout(open, isSlowed ? SLOW_RETRY_MS : RETRY_MS);
+        onLost?.(code === REVOKED);
       };
     };
     open();
@@ -47,6 +70,7 @@ export class Connection {
   /** For good: no listener is called after this. */
   close() {
     clearTimeout(this.#retry);
+    this.#delivery.drop();
     if (this.#socket) Object.assign(this.#socket, { onmessage: null, onclose: null }).close();
   }
 }

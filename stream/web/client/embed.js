@@ -10,15 +10,15 @@ const USUAL_SERVER = "http://127.0.0.1:8765";
 export function start(isServed) {
   if ("hanimLive" in window) return;
   const { address, dataset } = ownTag();
-  const server = dataset.server || (isServed && address ? new URL(address).origin : USUAL_SERVER);
-  const live = new Live({ server, humanoids: dataset.humanoids, people: dataset.people });
+  const server = dataset.server || (isServed && address ? new URL(".", address).href : USUAL_SERVER);
+  const live = new Live({ server, humanoids: dataset.humanoids, people: dataset.people, nats: dataset.nats, subject: dataset.subject });
   Object.assign(window, { hanimLive: live });
 
   onceX3DOMIsHere(() => {
     registerHAnimNodes();
     buildSkippedNodes();
   });
-  if ((isServed || "server" in dataset) && dataset.connect?.toLowerCase() !== "false") live.connect();
+  if ((isServed || "server" in dataset || "nats" in dataset) && dataset.connect?.toLowerCase() !== "false") live.connect();
 }
 
 /** @returns {{address?: string, dataset: DOMStringMap}} An `import` has no tag, and so no attributes. */

@@ -1,14 +1,21 @@
 /** The `hanimLive` object of an embedding page, as docs/embedding.md describes it. */
 
+import { BrokerConnection } from "./broker.js";
 import { Casting, onceLoaded } from "./casting.js";
-import { Connection } from "./connection.js";
+import { Connection, socketAddress } from "./connection.js";
 import { describe } from "./description.js";
 import { watchHumanoids } from "./humanoid.js";
 import { nameOf } from "./nodes.js";
+import { blockage, refusal, usualCure } from "./obstacles.js";
 import { Puppet } from "./puppet.js";
 /** @import { Names } from "./casting.js" */
 /** @import { Humanoid } from "./humanoid.js" */
-/** @import { FaceMap, SourceState } from "./protocol.js" */
+/** @import { Listeners } from "./connection.js" */
+/** @import { Description, FaceMap, SourceState } from "./protocol.js" */
+
+/** @typedef {(listeners: Listeners, figure?: {person: number, skeleton: Description}) => {close(): void}} Dial */
+
+const PATIENCE_MS = 2000; // A socket neither opens nor fails while the browser waits for the user's leave.
 
 export class Live extends EventTarget {
   /** @type {"disconnected" | "connecting" | SourceState} */
@@ -16,7 +23,7 @@ export class Live extends EventTarget {
   #tag;
   #hangUp = () => {};
 
-  /** @param {{server: string, humanoids?: string, people?: string}} tag What `connect` falls back on. */
+  /** @param {{server: string, humanoids?: string, people?: string, nats?: string, subject?: string}} tag What `connect` falls back on. */
   constructor(tag) {
     super();
     this.#tag = tag;
@@ -28,12 +35,17 @@ export class Live extends EventTarget {
 
   /**
    * Drives the page's humanoids, and any that come later, until `disconnect`. It replaces an earlier connection.
-   * @param {{server?: string | URL, humanoids?: Names, people?: Names, faceMap?: FaceMap}} options `humanoids` picks
+   * @param {{server?: string | URL, nats?: string, subject?: string, humanoids?: Names, people?: Names, faceMap?: FaceMap}} options `humanoids` picks
    * some by name. `people` names one for each person in turn; the rest follow the first person.
    */
-  connect({ server: given = this.#tag.server, humanoids, people, faceMap = {} } = {}) {
-    const server = String(given).trim();
-    const address = new URL("/ws", (server.includes("://") ? server : `http://${server}`).replace(/^http/i, "ws")).href;
+  connect({ server, nats = server ? undefined : this.#tag.nats, subject = this.#tag.subject ?? "hanim", humanoids, people, faceMap = {} } = {}) {
+    const given = String(server ?? this.#tag.server).trim();
+    const address = nats?.trim().replace(/^http/i, "ws") || socketAddress("ws", rootOf(given));
+    /** @type {Dial} */
+    const dial = (listeners, figure) =>
+      nats
+        ? new BrokerConnection({ address, subject }, listeners, figure)
+        : new Connection(address, [figure ? "pose" : "status"], listeners, figure?.person, figure?.skeleton);
     const casting = new Casting({ humanoids, people }, this.#tag);
     this.#hangUp();
     /** @type {Map<Humanoid, {person: number, release: () => void}>} */
@@ -44,8 +56,26 @@ export class Live extends EventTarget {
       if (!warned.has(line)) console.warn(`hanim-live: ${line}`);
       warned.add(line);
     };
-    const status = new Connection(address, ["status"], {
+    /** @param {string} message */
+    const complain = (message) => {
+      if (!warned.has(message)) this.#tell("error", { message, humanoid: null });
+      warnOnce(message);
+    };
+    const url = new URL(address);
+    const refused = refusal(url);
+    if (refused) {
+      this.#enter("disconnected");
+      return void setTimeout(complain, 0, refused);
+    }
+    const explain = async () => {
+      const blocked = await blockage(url);
+      if (blocked && this.#state === "connecting") complain(blocked);
+      return blocked;
+    };
+    const patience = setTimeout(explain, PATIENCE_MS);
+    const status = dial({
       onMessage: (message) => {
+        if (message.type === "error") complain(message.message);
         if (message.type !== "status") return;
         for (const [{ node }, { person }] of driven) {
           if (message.state !== "tracking" || person === 1 || message.people.includes(person)) continue;
@@ -53,10 +83,11 @@ export class Live extends EventTarget {
         }
         this.#enter(message.state);
       },
-      onLost: () => {
-        // A browser does not tell a page why a socket was refused.
-        warnOnce(`waiting for ${server}. It must run with --allow-origin ${origin}`);
-        this.#enter("connecting");
+      onLost: async (isRevoked) => {
+        this.#enter(isRevoked ? "disconnected" : "connecting");
+        if (isRevoked) complain("this page's link has been revoked. Get a new one from hanim-live's own page.");
+        else if (await explain()) return;
+        else warnOnce(nats ? `waiting for the NATS server at ${url.host}, and for hanim-live --publish to "${subject}".` : usualCure(url));
       },
     });
 
@@ -67,7 +98,7 @@ export class Live extends EventTarget {
       const roles = casting.roles((present = all));
       for (const [humanoid, { person, release }] of driven) if (roles.get(humanoid) !== person && driven.delete(humanoid)) release();
       for (const [humanoid, person] of roles) {
-        if (!driven.has(humanoid)) driven.set(humanoid, { person, release: this.#drive(humanoid, person, address, faceMap) });
+        if (!driven.has(humanoid)) driven.set(humanoid, { person, release: this.#drive(humanoid, person, dial, faceMap) });
       }
     };
     const unwatch = watchHumanoids(driveOnly);
@@ -78,6 +109,7 @@ export class Live extends EventTarget {
       }
     });
     this.#hangUp = () => {
+      clearTimeout(patience);
       unwatch();
       stopWaiting();
       status.close();
@@ -96,11 +128,11 @@ export class Live extends EventTarget {
    * Each humanoid has a socket of its own, on which it gets poses that fit it.
    * @param {Humanoid} humanoid
    * @param {number} person
-   * @param {string} address
+   * @param {Dial} dial
    * @param {FaceMap} faceMap
    * @returns {() => void} Ends it.
    */
-  #drive(humanoid, person, address, faceMap) {
+  #drive(humanoid, person, dial, faceMap) {
     const who = { humanoid: humanoid.node._xmlNode, name: nameOf(humanoid.node), person };
     /** @param {string} message */
     const refuse = (message) => {
@@ -116,12 +148,9 @@ export class Live extends EventTarget {
     let puppet;
     /** @type {string[] | null} Null until the server has answered the description. */
     let names = null;
-    const connection = new Connection(address, ["pose"], {
+    const connection = dial({
       onMessage: (message) => {
-        if (message.type === "hello" && message.figure) {
-          names = null;
-          connection.send({ type: "describe_figure", skeleton });
-        } else if (message.type === "hello") {
+        if (message.type === "hello") {
           const { unmatched, face } = message;
           names = message.skeleton.names;
           puppet?.release();
@@ -136,7 +165,7 @@ export class Live extends EventTarget {
           refuse(message.message);
         }
       },
-    }, person);
+    }, { person, skeleton });
     return () => {
       connection.close();
       puppet?.release();
@@ -157,4 +186,13 @@ export class Live extends EventTarget {
   #tell(type, detail) {
     this.dispatchEvent(new CustomEvent(type, { detail }));
   }
+}
+
+/**
+ * A server's address as a folder. It may have a token or a proxy's prefix, or be that of the websocket or the script.
+ * @param {string} given
+ */
+function rootOf(given) {
+  const url = new URL(given.includes("://") ? given : `http://${given}`);
+  return new URL(url.pathname.replace(/\/(ws|[^/]*\.(js|html))?$/, "") + "/", url).href;
 }

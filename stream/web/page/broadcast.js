@@ -26,11 +26,11 @@ export function mountBroadcast() {
   stage.addEventListener("dblclick", () => show(false));
   addEventListener("keydown", ({ key }) => key === "Escape" && show(false));
 
-  watch(["settings", "isClean"], () => {
+  watch(["settings", "isClean", "links"], () => {
     const { settings, isClean } = state;
     for (const button of framings) button.ariaPressed = String(button.value === settings.framing);
     background.value = settings.background;
-    address.value = broadcastAddress(settings);
+    address.value = state.links ? broadcastAddress(settings, state.links.watch_here) : "";
     document.documentElement.classList.toggle("clean", isClean);
     find("aside", HTMLElement).inert = isClean; // Its keys would record, or leave the page, with nothing to show it.
     const main = find("main", HTMLElement);

@@ -68,7 +68,7 @@ function mountLook() {
 async function load(files) {
   update({ upload: { isBusy: true, problem: null } });
   try {
-    await upload("/upload/figure", await files);
+    await upload("upload/figure", await files);
     update({ upload: { isBusy: false, problem: null } });
   } catch (error) {
     update({ upload: { isBusy: false, problem: /** @type {Error} */ (error).message } });

@@ -1,6 +1,6 @@
 /** Joins the connection, the state and the views. */
 
-import { Connection } from "../client/connection.js";
+import { Connection, socketAddress } from "../client/connection.js";
 import { mountBroadcast } from "./broadcast.js";
 import { mountCameras } from "./cameras.js";
 import { bindShortcuts } from "./dom.js";
@@ -13,6 +13,7 @@ import { mountRecorder } from "./recorder.js";
 import { mountResting } from "./resting.js";
 import { mountSensor } from "./sensor.js";
 import { isBroadcast } from "./settings.js";
+import { mountSharing } from "./sharing.js";
 import { mountStage } from "./stage.js";
 import { update } from "./state.js";
 import { mountStatus } from "./status.js";
@@ -23,7 +24,7 @@ const meter = new Meter((timing) => update({ timing }));
 // A broadcast is never sent the camera's picture.
 const topics = isBroadcast ? ["pose", "status"] : ["pose", "status", "recorder", "sensor", "cameras"];
 
-const address = `ws://${location.host}/ws`;
+const address = socketAddress("ws");
 const connection = new Connection(address, topics, {
   onMessage(message) {
     switch (message.type) {
@@ -44,9 +45,9 @@ const connection = new Connection(address, topics, {
         return update({ problem: message.message });
     }
   },
-  onLost() {
+  onLost(isRevoked) {
     meter.reset();
-    update({ link: "lost", status: null, recorder: null, cameras: null, timing: null });
+    update({ link: isRevoked ? "revoked" : "lost", status: null, recorder: null, cameras: null, timing: null });
   },
 });
 
@@ -54,6 +55,7 @@ followOthers(address);
 mountStatus(connection);
 mountCameras(connection);
 mountBroadcast();
+mountSharing(connection);
 mountSensor();
 mountFollowing(connection);
 mountResting();

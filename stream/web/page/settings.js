@@ -22,13 +22,15 @@ const VALID = {
 
 const query = new URLSearchParams(location.search.toLowerCase());
 
-/** Opened as a broadcast program's source: it only watches, and stores nothing. */
-export const isBroadcast = query.has("clean") && !["0", "false"].includes(query.get("clean") ?? "");
+const isAskedClean = query.has("clean") && !["0", "false"].includes(query.get("clean") ?? "");
+
+/** Opened as a broadcast program's source, or by a watcher's link: it only watches, and stores nothing. */
+export const isBroadcast = isAskedClean || /\/watch-[\da-f]{32}\//.test(location.pathname);
 
 /** @returns {Settings} */
 export function loadSettings() {
   const asked = { framing: query.get("framing"), background: query.get("background") };
-  return { ...DEFAULTS, ...(isBroadcast ? { background: "transparent" } : valid(stored())), ...valid(asked) };
+  return { ...DEFAULTS, ...(isAskedClean ? { background: "transparent" } : isBroadcast ? {} : valid(stored())), ...valid(asked) };
 }
 
 /** @param {Partial<Settings>} changes */
@@ -40,9 +42,12 @@ export function saveSettings(changes) {
   }
 }
 
-/** @param {Settings} settings */
-export function broadcastAddress({ framing, background }) {
-  return `${location.origin}/?clean&framing=${framing}&background=${background === "studio" ? "transparent" : background}`;
+/**
+ * @param {Settings} settings
+ * @param {string} page One that can only watch, if there are tokens.
+ */
+export function broadcastAddress({ framing, background }, page) {
+  return `${new URL(page, location.href)}?clean&framing=${framing}&background=${background === "studio" ? "transparent" : background}`;
 }
 
 /** @returns {Record<string, unknown>} */

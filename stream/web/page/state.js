@@ -3,11 +3,12 @@
 import { isBroadcast, loadSettings, saveSettings } from "./settings.js";
 import { createStore } from "./store.js";
 /** @import { Settings } from "./settings.js" */
+/** @import { Links } from "./sharing.js" */
 /** @import { Humanoid } from "../client/humanoid.js" */
 /** @import { Cameras, Hello, Pose, Recorder, Sensor, Status } from "../client/protocol.js" */
 
 export const { state, update, watch } = createStore({
-  link: /** @type {"connecting" | "open" | "lost"} */ ("connecting"),
+  link: /** @type {"connecting" | "open" | "lost" | "revoked"} */ ("connecting"),
   hello: /** @type {Hello | null} */ (null),
   status: /** @type {Status | null} */ (null),
   recorder: /** @type {Recorder | null} */ (null),
@@ -23,6 +24,7 @@ export const { state, update, watch } = createStore({
   humanoid: /** @type {Humanoid | null} */ (null),
   upload: { isBusy: false, problem: /** @type {string | null} */ (null) },
   cameras: /** @type {Cameras | null} */ (null),
+  links: /** @type {Links | null} */ (null),
   settings: loadSettings(),
   /** Whether only the figure shows. */
   isClean: isBroadcast,

@@ -8,6 +8,7 @@ import { choose, state, watch } from "./state.js";
 const WORDS = {
   connecting: ["Connecting", ""],
   lost: ["Disconnected", "hanim-live is not answering. This page reconnects as soon as it runs again."],
+  revoked: ["Revoked", "This link has been revoked. Open the new one that hanim-live has printed."],
   starting: ["Starting", ""],
   compiling: ["Compiling", "Compiling the solver for this computer. This happens once and takes about half a minute."],
   no_person: ["No person", "Nobody is in view. Step in front of the sensor."],

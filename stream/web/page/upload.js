@@ -1,5 +1,7 @@
 /** Takes files out of a drop, and sends files to the server. */
 
+import { socketAddress } from "../client/connection.js";
+
 const MAX_BYTES = 128 * 2 ** 20;
 const MAX_FILES = 1000;
 const CHUNK_BYTES = 256 * 1024; // The most that a message may hold.
@@ -35,7 +37,7 @@ export async function upload(route, files) {
   if (files.length > MAX_FILES || files.reduce((sum, file) => sum + file.size, 0) > MAX_BYTES) {
     throw new Error(`That is more than ${MAX_BYTES >> 20} MB or ${MAX_FILES} files. Choose only the figure and its textures.`);
   }
-  const socket = new WebSocket(`ws://${location.host}${route}`);
+  const socket = new WebSocket(socketAddress(route));
   socket.onopen = () => {
     for (const file of files) {
       socket.send(file.name);

@@ -1,5 +1,7 @@
 /** A socket to the studio's server, which answers each message in order. */
 
+import { socketAddress } from "../client/connection.js";
+
 /** @typedef {{type: string, payload: Uint8Array<ArrayBuffer>} & Record<string, any>} Answer */
 
 export class Channel {
@@ -36,7 +38,7 @@ export class Channel {
   }
 
   #connect() {
-    const socket = new WebSocket(`ws://${location.host}/studio/ws${this.#query}`);
+    const socket = new WebSocket(socketAddress(`studio/ws${this.#query}`));
     socket.binaryType = "arraybuffer";
     socket.onclose = () => {
       this.#fail(new Error("hanim-live does not answer. Start it again: your edits are saved."));

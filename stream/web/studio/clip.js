@@ -1,5 +1,6 @@
 /** All of a take's frames, held in the page so that scrubbing never waits for the server. */
 
+import { mixedTurns } from "../client/playout.js";
 import { CONTACTS } from "../client/protocol.js";
 /** @import { Pose } from "../client/protocol.js" */
 /** @import { Answer } from "./channel.js" */
@@ -46,14 +47,8 @@ export class Clip {
   pose(frame) {
     const before = Math.min(this.last, Math.floor(frame));
     const [after, share, size] = [Math.min(this.last, before + 1), frame % 1, 4 * this.#joints];
-    const rotations = new Float32Array(size);
-    for (let at = 0; at < size; at += 4) {
-      const [from, to] = [before, after].map((row) => this.#turns.subarray(row * size + at, row * size + at + 4));
-      const side = Math.sign(from.reduce((sum, part, axis) => sum + part * to[axis], 0));
-      const mixed = [0, 1, 2, 3].map((axis) => (1 - share) * from[axis] + share * side * to[axis]);
-      const length = Math.hypot(...mixed);
-      rotations.set(mixed.map((part) => part / length), at);
-    }
+    const [from, to] = [before, after].map((row) => this.#turns.subarray(row * size, (row + 1) * size));
+    const rotations = mixedTurns(from, to, share);
     const travel_m = (/** @type {number} */ axis) =>
       (1 - share) * this.#travel_m[3 * before + axis] + share * this.#travel_m[3 * after + axis];
     const count = this.#weights.length / this.flags.length;

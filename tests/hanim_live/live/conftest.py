@@ -25,8 +25,8 @@ def _commands_in(folder):
         process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         processes.append(process)
         process.url = process.stdout.readline().strip()
-        assert process.url.startswith("http://127.0.0.1:"), process.stderr.read()
-        process.socket_url = process.url.replace("http", "ws") + "ws"
+        assert process.url.startswith(("http://127.0.0.1:", "https://127.0.0.1:")), process.stderr.read()
+        process.socket_url = process.url.replace("http", "ws", 1) + "ws"
         return process
 
     yield started
@@ -49,18 +49,23 @@ def start_for_module(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def browser():
+def playwright():
     """It does not last the session, because `asyncio.run` fails in a thread where Playwright is open."""
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def browser(playwright):
     # The headless shell opens a page in a fraction of the time, as it builds no window around it.
     system = os.environ.get("CHROMIUM") or shutil.which("chromium-headless-shell") or shutil.which("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=system, args=["--enable-unsafe-swiftshader"])
+    return playwright.chromium.launch(executable_path=system, args=["--enable-unsafe-swiftshader"])
 
 
 @pytest.fixture
 def page(browser):
     """A small window, since the scene is drawn without a graphics card. No script may fail in it."""
-    opened, errors = browser.new_page(viewport={"width": 800, "height": 450}), []
+    opened, errors = browser.new_page(viewport={"width": 800, "height": 450}, ignore_https_errors=True), []
     opened.set_default_timeout(PATIENCE_MS)
     opened.on("pageerror", lambda error: errors.append(error))
     yield opened

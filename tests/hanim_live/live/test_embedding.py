@@ -318,6 +318,7 @@ def picture_of(canvas):
 
 def test_every_snippet_for_a_browser_is_tried_here():
     tried = {snippet_with(text) for text in ("ball", "walk.x3d", "new WebSocket")}
+    tried |= {snippet_with(text) for text in ("mocap", "data-nats")}  # By test_elsewhere.py.
     assert set(snippets("html") + snippets("js")) - tried == {f'<script src="{USUAL_SERVER}hanim-live.js"></script>\n'}
 
 
