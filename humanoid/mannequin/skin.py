@@ -63,7 +63,7 @@ def _sweater(body: Floats) -> Surface:
         points_m = oval(12, (0.0, y, z), width, depth, squareness=0.16 * (y < 1.48))
         if 1.47 < y < 1.5:
             points_m[:, 1] -= 0.25 * (points_m[:, 2] - z)  # The neckline is lower in front.
-        arm = 0.12 * ramp(points_m[:, 0], 0.10, 0.15) * (share > 0.15)
+        arm = 0.05 * ramp(points_m[:, 0], 0.10, 0.15) * (share > 0.15)
         blade = share * ramp(points_m[:, 0], 0.02, 0.15) * (1 - arm)
         weights: Weights = {SPINE: 1 - blade - arm, "l_acromioclavicular": blade, "l_shoulder": arm}
         rings.append(cage.ring(points_m, color, weights if y < collar[-1][0] else _between(SPINE, "skullbase", share)))
@@ -80,8 +80,8 @@ def _sleeve(cage: Cage, armhole: list[int], color: Floats) -> None:
     (x, _, z), rings = center_m("l_shoulder"), [armhole]
     # The middle, half width, half depth, how far the ring faces outwards, and the share of the arm.
     for middle_m, width, depth, outwards, arm in (
-        ((0.180, 1.398, z), 0.078, 0.064, 2.0, 0.5),
-        ((0.193, 1.366, z), 0.064, 0.058, 0.85, 0.9),
+        ((0.180, 1.398, z), 0.078, 0.064, 2.0, 0.3),
+        ((0.193, 1.366, z), 0.064, 0.058, 0.85, 1.0),
     ):
         points_m = oval(8, middle_m, width, depth, heading=np.array([outwards, -1.0, 0.0]))
         rings.append(cage.ring(points_m, color, _between("l_acromioclavicular", "l_shoulder", arm)))

@@ -39,6 +39,7 @@ export function mountFigures(connection) {
     setText(name, figure.name);
     setText(joints, skeleton.names.length === 1 ? "1 joint" : `${skeleton.names.length} joints`);
     reset.hidden = figure.built_in;
+    setText(reset, figure.name === "Mannequin" ? "Usual look" : "Mannequin");
     const lines = [...(unmatched.length ? [`Joints that did not match: ${unmatched.join(", ")}`] : []), ...figure.notes];
     notes.replaceChildren(...lines.map((line) => element("li", {}, line)));
     if (lines.length) notes.scrollIntoView({ block: "nearest" });

@@ -159,7 +159,7 @@ def test_the_terminal_gets_a_few_lines_and_the_table_gets_all_as_text(make, conv
     ("typed", "options", "words"),
     [
         ("lab", {"out": "all.bvh"}, "Name a folder"),
-        ("lab", {"suffix": ".fbx"}, "not a format"),
+        ("lab", {"suffix": ".dae"}, "not a format"),
         ("lab", {"suffix": ".glb", "exporting": ExportOptions(t_pose=True)}, "--format bvh"),
         ("lab", {"preview": Path("a.mp4")}, "--preview"),
         ("lab/*.avi", {}, "matches no file"),
