@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.speed.apply_pose import no_takes
@@ -26,10 +27,15 @@ from stream.server import Server
 WARM_UP_FRAMES, FRAMES = 20, 100
 
 
+def processor_s() -> float:
+    """Spent so far by this process and by the browser's. Unlike the clock, it hardly depends on what else runs."""
+    return sum(sum(own.cpu_times()[:2]) for own in (psutil.Process(), *psutil.Process().children(recursive=True)))
+
+
 def main(path: Path) -> None:
-    began_s = time.perf_counter()
+    began_s, spent_s = time.perf_counter(), -processor_s()
     figures = Figures(figure_in_file(path, lambda _: None), lambda _: lambda pose: pose)
-    read_s = time.perf_counter() - began_s
+    read_s, spent_s = time.perf_counter() - began_s, spent_s + processor_s()
     with (
         Server(figures, uploaded_figure, Routes(figures, no_takes), AccessPolicy(), port=0) as server,
         sync_playwright() as playwright,
@@ -37,12 +43,15 @@ def main(path: Path) -> None:
         chromium = os.environ.get("CHROMIUM") or shutil.which("chromium-headless-shell") or shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
         page = browser.new_page(viewport={"width": 800, "height": 450})
+        script, spent_s = Path(__file__).with_suffix(".js").read_text(encoding="utf-8"), spent_s - processor_s()
         page.goto(server.url)
-        found = page.evaluate(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"), WARM_UP_FRAMES + FRAMES)
+        shown_s, spent_s = page.evaluate(script, 0)["shown_ms"] / 1000, spent_s + processor_s()
+        found = page.evaluate(script, WARM_UP_FRAMES + FRAMES)
     applying_ms, drawing_ms = np.array(found["times_ms"][WARM_UP_FRAMES:]).T
     moved = f"{len(figures.current.skeleton.names)} joints, {found['driven']} displacers"
     results = [
-        Result("Loading, s", read_s + found["shown_ms"] / 1000, 5, f"{read_s:.2f} s of it in Python"),
+        Result("Loading, s", read_s + shown_s, 5, f"{read_s:.2f} s of it in Python"),
+        Result("Loading, s of all processors", spent_s, None),
         Result("A pose and a face, median ms", np.median(applying_ms), 4, moved),
         Result("A pose and a face, 95th percentile ms", np.percentile(applying_ms, 95), None),
         Result("X3DOM's frame, median ms of script", np.median(drawing_ms), None),
