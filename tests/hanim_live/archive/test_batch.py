@@ -160,7 +160,7 @@ def test_the_terminal_gets_a_few_lines_and_the_table_gets_all_as_text(make, conv
     [
         ("lab", {"out": "all.bvh"}, "Name a folder"),
         ("lab", {"suffix": ".dae"}, "not a format"),
-        ("lab", {"suffix": ".glb", "exporting": ExportOptions(t_pose=True)}, "--format bvh"),
+        ("lab", {"suffix": ".csv", "exporting": ExportOptions(t_pose=True)}, "--format bvh"),
         ("lab", {"preview": Path("a.mp4")}, "--preview"),
         ("lab/*.avi", {}, "matches no file"),
         ("elsewhere", {}, "does not exist"),
