@@ -76,6 +76,6 @@ class Writer(NamedTuple):
     suffix: str
     # Takes an evenly sampled motion, and writes all of the file or none of it.
     write: Callable[[Motion, Path, Subject, ExportOptions], None]
-    mark: re.Pattern[bytes] | None  # Found near the start or the end of every file that it writes, if anything is.
+    mark: re.Pattern[bytes]  # Found near the start or the end of every file that it writes.
     flags: tuple[str, ...] = ()  # Its own options, beyond those that every format takes.
     check_ready: Callable[[], object] = lambda: None  # Raises HanimLiveError if it lacks a program that it needs.

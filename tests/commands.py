@@ -16,7 +16,10 @@ from unittest.mock import patch
 
 import typer
 
-from hanim_live import cli
+from hanim_live import cli, export
+
+# Without FBX, which takes seconds in Blender, and whose file is then put in place as a GLB is.
+QUICK_FORMATS = [suffix for suffix in export.FORMATS if suffix != ".fbx"]
 
 
 def run(*arguments):

@@ -1,5 +1,6 @@
 """Writes FBX, by having Blender convert the GLB that would be written."""
 
+import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,10 @@ from formats.motions.clip import USUAL_RATE_HZ
 from humanoid.errors import HanimLiveError
 from humanoid.motion import Motion
 
+# The one takes the place of the other in the header. They are equally long, and game engines look for the first word.
+_BLENDERS_NAME, _OUR_NAME = b"Blender (stable FBX IO)", b"Blender, for hanim-live"
+MARK = re.compile(_OUR_NAME)
+
 
 def export_fbx(motion: Motion, path: Path, subject: Subject, options: ExportOptions) -> None:
     rate_hz = (len(motion) - 1) / np.ptp(motion.times_s) if len(motion) > 1 else USUAL_RATE_HZ
@@ -25,4 +30,4 @@ def export_fbx(motion: Motion, path: Path, subject: Subject, options: ExportOpti
         run_in_blender("converting_in_blender.py", "to_fbx", *arguments, verb="write")
         if not out.is_file():
             raise HanimLiveError(f"Blender could not write {path}. Install a later Blender, or write a .glb.")
-        write_bytes(path, out.read_bytes())
+        write_bytes(path, out.read_bytes().replace(_BLENDERS_NAME, _OUR_NAME, 1))

@@ -21,7 +21,7 @@ from pathlib import Path
 
 from formats.take import TakeWriter, read_observations, read_poses
 from hanim_live import Take
-from hanim_live.export import FORMATS
+from tests.commands import QUICK_FORMATS
 from tests.formats.test_take import frame
 
 RATE_HZ = 30
@@ -103,7 +103,7 @@ def main(root):
         return root / "work"
 
     take, exports = Take.create(root / "walk.take", "walk", 4), []
-    for suffix in FORMATS:
+    for suffix in QUICK_FORMATS:
         take.export(root / f"walk{suffix}")  # The first time also imports.
         began_s = time.monotonic()
         exports.append((*take.export(root / f"walk{suffix}"), time.monotonic() - began_s))

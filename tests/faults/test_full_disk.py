@@ -10,8 +10,8 @@ from websockets.sync.client import connect
 
 from formats.take import is_interrupted, read_observations
 from hanim_live import Take
-from hanim_live.export import FORMATS
 from hanim_live.live.recorder import Recorder
+from tests.commands import QUICK_FORMATS
 from tests.faults.caps import full_disk, needs_linux
 from tests.formats.test_take import frame
 from tests.hanim_live.live.conftest import start, waving  # noqa: F401
@@ -66,7 +66,7 @@ def test_a_recording_that_saves_no_frame_leaves_no_file(free_bytes, tmp_path):
 @pytest.mark.parametrize(
     ("command", "named"),
     [
-        *((f"convert walk.take -o old{suffix} --overwrite", f"old{suffix}") for suffix in FORMATS),
+        *((f"convert walk.take -o old{suffix} --overwrite", f"old{suffix}") for suffix in QUICK_FORMATS),
         ("edit walk.take trim --end 1", "walk.take"),
         ("edit walk.take undo", "walk.take"),
         ("new run.take run", "run.take"),
@@ -77,7 +77,7 @@ def test_a_command_on_a_full_disk_gives_one_line_and_loses_nothing(command, name
     import resource
 
     Take.create(tmp_path / "walk.take", "walk", 2).edit("mirror")
-    for suffix in FORMATS:
+    for suffix in QUICK_FORMATS:
         (tmp_path / f"old{suffix}").write_text("yesterday's")
     before = contents(tmp_path)
     arguments = [sys.executable, "-B", "-m", "hanim_live", *command.split()]

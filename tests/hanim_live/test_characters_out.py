@@ -15,7 +15,9 @@ from formats.characters import read_character
 from formats.fbx.blender import BLENDER_VARIABLE, find_blender
 from formats.x3d.figure import read_figure
 from hanim_live import EXPRESSIONS, Take, avatar_skeleton, read_motion, write_motion
+from hanim_live.export import FORMATS
 from hanim_live.figures import built_in_figure, figure_in_file
+from hanim_live.overwriting import Guard
 from humanoid.behaviours import behaviour
 from retarget.transfer import Transfer
 from stream.figures import Figures
@@ -113,7 +115,8 @@ def test_an_animated_character_becomes_itself_in_x3d_unless_ours_is_asked_for(tm
 def test_an_fbx_holds_the_character_and_its_motion(tmp_path):
     avatar = character(1).save(tmp_path / "in.vrm")
     write_motion(talking_walk(), tmp_path / "a.fbx", avatar=avatar)
-    own, again = read_character(avatar), read_character(tmp_path / "a.fbx")
+    Guard().check((tmp_path / "a.fbx").rename(tmp_path / "b.fbx"), FORMATS[".fbx"].mark)  # It is known as ours.
+    own, again = read_character(avatar), read_character((tmp_path / "b.fbx").rename(tmp_path / "a.fbx"))
     for name in JOINTS.values():
         assert again.skeleton.center_m(name) == pytest.approx(own.skeleton.center_m(name), abs=0.002)
     assert len(again.files) == 1 and [node.name for node in again.humanoid.find("HAnimDisplacer")] == ["jawOpen"]

@@ -9,9 +9,8 @@ import pytest
 
 import hanim_live
 from hanim_live import HanimLiveError, Take
-from hanim_live.export import FORMATS
 from humanoid.behaviours import behaviour
-from tests.commands import run
+from tests.commands import QUICK_FORMATS, run
 from tests.sensor_files import ntu_text, person, v2_csv_text
 
 BOARD = "--squares", "4x5", "--square-size", "5cm"
@@ -24,7 +23,7 @@ def command(*words):
 
 # Each has the suffix that it writes, and is called with a name and whether to overwrite.
 WRITERS = {
-    **{f"convert {suffix}": (suffix, command("convert", "walk.take", "-o", "OUT")) for suffix in FORMATS},
+    **{f"convert {suffix}": (suffix, command("convert", "walk.take", "-o", "OUT")) for suffix in QUICK_FORMATS},
     "upgrade": (".x3d", command("convert", "figure.x3d", "-o", "OUT")),
     "preview": (".mp4", command("convert", "kinect.csv", "-o", "beside.bvh", "--preview", "OUT")),
     "save-map": (".map", command("convert", "motion.bvh", "-o", "beside.bvh", "--save-map", "OUT")),
@@ -90,7 +89,7 @@ def test_our_own_export_is_replaced_until_somebody_changes_it(writer):
     assert out.read_bytes() != edited
 
 
-@pytest.mark.parametrize("writer", [*(f"convert {suffix}" for suffix in FORMATS), "figure", "script", "preview"])
+@pytest.mark.parametrize("writer", [*(f"convert {suffix}" for suffix in QUICK_FORMATS), "figure", "script", "preview"])
 def test_an_export_is_known_by_its_content_where_nothing_is_remembered(writer):
     suffix, write = WRITERS[writer]
     write(f"first{suffix}", False)
