@@ -49,7 +49,7 @@ def hosted(folder: Path, *arguments: str) -> Iterator[tuple[int, dict[str, str]]
             server.terminate()
 
 
-def phone(playwright: Playwright, video: Path, slowed: float, folder: Path) -> Iterator[Result]:
+def phone(playwright: Playwright, video: Path, slowed: int, folder: Path) -> Iterator[Result]:
     rate_hz = 30 / slowed
     y4m = camera_file(video, folder / "a.y4m", f"scale=-2:540,setpts={slowed}*PTS,fps={rate_hz}", "-t", CLIP_S * slowed)
     with (
@@ -78,6 +78,8 @@ def phone(playwright: Playwright, video: Path, slowed: float, folder: Path) -> I
         return np.nanmean(np.abs(pixels[lap(start_s)] - wanted_px[frames]))
 
     start_s = min(np.arange(times_s[0], times_s[-1] - length_s, 0.25 / rate_hz), key=misfit_px)
+    beats = (times_s[lap(start_s)] - start_s) * rate_hz
+    start_s += np.median(beats - beats.round()) / rate_hz
     recorded = hanim_live.solve([replace(sent[at], time_s=(sent[at].time_s - start_s) / slowed) for at in lap(start_s)])
     reference = hanim_live.solve([replace(seen, time_s=seen.time_s / slowed) for seen in converted])
     ours_m, theirs_m = recorded.joint_positions_m(), reference.sampled_at(recorded.times_s).joint_positions_m()
@@ -115,7 +117,7 @@ def rough_network(playwright: Playwright, folder: Path) -> Iterator[Result]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("video", type=Path, nargs="?", help="without one, only the network is measured")
-    parser.add_argument("--slowed", type=float, default=1.0)
+    parser.add_argument("--slowed", type=int, default=1, choices=(1, 2, 3, 5), help="Chromium plays only whole rates")
     options, results = parser.parse_args(), list[Result]()
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         results += phone(playwright, options.video, options.slowed, Path(folder)) if options.video else ()

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+import numpy as np
+
 from capture.bodies import SensorBody
 from capture.people.performer import is_lively, main_in_picture, pictured_body, slopes_of, stays
 from capture.people.sightings import Person
@@ -11,7 +13,7 @@ from humanoid.observation import Observation
 
 AUDITION_S, GLANCE_S = 2.0, 0.7
 PROMINENT = 0.12  # A body's size, over the picture's short side. Standing, it then fills about half.
-STANDING_M = 0.15
+STANDING_M = 0.18  # Across the picture, during the glance. A walker's place spreads further.
 FEWEST_SIGHTINGS = 5
 
 
@@ -36,7 +38,7 @@ class Audition:
         own = self._sightings[first]
         if time_s - self._began_s < (AUDITION_S if self.wants_rivals else GLANCE_S):
             return None
-        if not self.wants_rivals and not stays(own, STANDING_M):
+        if not self.wants_rivals and np.std([body.positions_m[:, 0].mean() for body in own]) > STANDING_M:
             self.wants_rivals = True
             return None
         seen_enough = {one: its for one, its in self._sightings.items() if len(its) >= FEWEST_SIGHTINGS or one is first}

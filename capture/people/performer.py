@@ -156,8 +156,8 @@ def main_in_picture(
     return max(claims, key=claims.__getitem__)
 
 
-def stays(sightings: list[SensorBody], within_m: float = STAYING_M) -> bool:
-    return bool(np.linalg.norm(np.std([_middle_m(body) for body in sightings], axis=0)) < within_m)
+def stays(sightings: list[SensorBody]) -> bool:
+    return bool(np.linalg.norm(np.std([_middle_m(body) for body in sightings], axis=0)) < STAYING_M)
 
 
 def is_lively(sightings: list[SensorBody]) -> bool:

@@ -103,9 +103,8 @@ class Places:
             costs = np.array(
                 [list(map(_with_id, row, self.known, repeat(body))) for body, row in zip(bodies, costs, strict=True)]
             )
-        if costs.size == 1:
-            pairs = [(0, 0)]
-        else:
+        pairs = [(row, int(own.argmin())) for row, own in enumerate(costs) if own.min() < STRANGER]
+        if len({column for _, column in pairs}) < len(pairs):  # Seldom, and the import would hold up a live frame.
             from scipy.optimize import linear_sum_assignment
 
             pairs = list(zip(*linear_sum_assignment(np.fmin(costs, STRANGER)), strict=True))

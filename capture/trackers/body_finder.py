@@ -33,6 +33,7 @@ WORTH_A_LOOK = 0.5  # The detector's score.
 SEARCH_INTERVAL_S = 0.09
 MAX_BYSTANDERS = 2  # Each costs as much time as a performer.
 RIVALS_INTERVAL_S, CENSUS_INTERVAL_S = 0.25, 0.5  # Of the search for others, before and after the choice is settled.
+RIVAL_PAUSE_S = 0.15
 CENSUS_SIGHTINGS = 4
 PICKING_S = 1.5  # How long somebody is looked for where the user has pointed.
 PICKED_WITHIN = 0.7  # Body sizes from one of a person's joints.
@@ -118,7 +119,7 @@ class BodyFinder:
 
     def settle_on(self, person: Person) -> None:
         """Give them the first place, if they are still about, and look for no rival."""
-        if person is not self.first and self._was_seen(person):
+        if person is not self.first and self._is_in_view(person):
             self._places.put_first(person)
             self._landmarker.forget()
         self._settled = person
@@ -157,10 +158,13 @@ class BodyFinder:
         elif self._is_open and (first := self.first) in self.present:
             chosen = self._audition.hear(first, self.present)
             if chosen:
-                self.settle_on(chosen if chosen in self.present else first)
+                self.settle_on(chosen if self._is_in_view(chosen) else first)
 
     def _was_seen(self, person: Person | None) -> bool:
         return person is not None and person.seen_s == self._time_s
+
+    def _is_in_view(self, person: Person, pause_s: float = RIVAL_PAUSE_S) -> bool:
+        return self._time_s - person.seen_s <= pause_s
 
     def _could_be(self, person: Person | None, body: _Found, time_s: float) -> bool:
         return person is None or person.cost(time_s, body.sighting) < STRANGER
@@ -196,10 +200,13 @@ class BodyFinder:
         wants_rivals = self._is_open and self._audition.wants_rivals
         if not (has_room or wants_rivals or not self.first or self._picked or (counts and not self.left_somebody_out)):
             return
-        bystanders = [person for person in self.present if person not in owners]
+        # Live, rivals get a glance now and then, so that the performer keeps their frame rate.
+        pause_s = RIVAL_PAUSE_S if wants_rivals and not (self._is_thorough or has_room or self._picked) else 0.0
+        bystanders = [one for one in self._places.known if one not in owners and self._is_in_view(one, pause_s)]
         for person in sorted(bystanders, key=lambda person: -person.size)[:MAX_BYSTANDERS]:
             crop = self._expected_crop(person, time_s)
-            if _fits(crop, largest_px) and not any(_is_on(crop, body) for body in found):
+            is_due = time_s - person.seen_s > pause_s
+            if is_due and _fits(crop, largest_px) and not any(_is_on(crop, body) for body in found):
                 self._look(picture, crop, time_s, camera, found, is_new=False)
         interval_s = SEARCH_INTERVAL_S if has_room else RIVALS_INTERVAL_S if wants_rivals else CENSUS_INTERVAL_S
         likely, unlikely, turn = likely_areas(*size_px), unlikely_areas(*size_px), self._searches
