@@ -23,6 +23,7 @@ _ON_FLOOR = 0.08  # Of the height: how near zero the lowest joint is in a file w
 _TRUSTED_FLOOR_M = 0.02  # Nearer than this, the file's own floor is kept.
 _LOWEST_PERCENT = 10
 _PLANTED_HEIGHT_M, _SPEED_SPAN_S = 0.06, 0.04
+_SHORTEST_STAND_S = 0.15  # The top of a jump is still for less.
 
 
 def height_of(points: dict[str, Floats]) -> float | None:
@@ -62,4 +63,16 @@ def floor_and_contacts(times_s: Floats, points_m: Floats) -> tuple[float, Bools]
     after = np.searchsorted(times_s, times_s + _SPEED_SPAN_S).clip(max=len(times_s) - 1)
     moves_m, spans_s = points_m[after] - points_m[before], times_s[after] - times_s[before]
     contacts = in_contact(points_m, moves_m, spans_s, floor_m + _PLANTED_HEIGHT_M)
+    is_lowest = points_m[..., 1].min(axis=2) < points_m[..., 1].min(axis=(1, 2))[:, None] + _PLANTED_HEIGHT_M
+    contacts |= _on_other_levels(times_s, in_contact(points_m, moves_m, spans_s, np.inf), is_lowest & ~contacts)
     return (0.0 if abs(floor_m) < _TRUSTED_FLOOR_M else floor_m), contacts
+
+
+def _on_other_levels(times_s: Floats, is_still: Bools, is_lowest: Bools) -> Bools:
+    """A part that stays still while nothing of the body is lower stands on something, such as a stair."""
+    held = np.zeros_like(is_still)
+    for contact in np.flatnonzero((is_still & is_lowest).any(axis=0)):
+        for first, after in np.flatnonzero(np.diff(is_still[:, contact], prepend=False, append=False)).reshape(-1, 2):
+            bearing_s = times_s[first:after][is_lowest[first:after, contact]]
+            held[first:after, contact] = len(bearing_s) and np.ptp(bearing_s) >= _SHORTEST_STAND_S
+    return held

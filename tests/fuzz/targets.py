@@ -5,6 +5,7 @@ A target is a function of a scratch folder. It gives seeds, a mutator, and a fun
 
 import json
 import shutil
+import struct
 from contextlib import closing
 from itertools import cycle
 from pathlib import Path
@@ -18,6 +19,7 @@ from capture.calibration.timestamps import recorded_times_s
 from capture.network.poser import Poser
 from capture.people.places import Cast
 from capture.video.containers import is_cut_short
+from capture.video.lens_tags import stated_field_of_view_deg
 from formats.motions.reading import read_mapping, read_motion
 from formats.soundness import check_turns, has_lengths
 from formats.x3d.check import check_figure
@@ -35,6 +37,7 @@ from humanoid.errors import HanimLiveError
 from retarget.live import Retargeter
 from retarget.offline import on_figure
 from retarget.transfer import Transfer
+from stream.camera_messages import parse_camera_message
 from stream.description import Description
 from stream.protocol import ProtocolError, parse_request
 from tests import sensor_files
@@ -202,6 +205,28 @@ def containers(folder):
     return [mp4, matroska, b"RIFF\4\0\0\0AVI "], mutator.binary, lambda data: is_cut_short(_saved(folder / "v", data))
 
 
+def lens_tags(folder):
+    def box(kind, content):
+        return (8 + len(content)).to_bytes(4) + kind + content
+
+    keys = box(b"keys", (1).to_bytes(8) + box(b"mdta", b"com.apple.quicktime.camera.focal_length.35mm_equivalent"))
+    items = box(b"ilst", box((1).to_bytes(4), box(b"data", (21).to_bytes(4) + bytes(4) + b"\x1a")))
+    movie = box(b"moov", box(b"trak", box(b"meta", keys + items)))
+    assert round(stated_field_of_view_deg(_saved(folder / "v", movie))) == 67
+    return [movie], mutator.binary, lambda data: _finite(stated_field_of_view_deg(_saved(folder / "v", data)))
+
+
+def phone_pictures(_):
+    def use(data):
+        try:
+            sent = parse_camera_message(data)
+        except ProtocolError as error:
+            raise HanimLiveError(str(error)) from None
+        _finite(sent.time_s, sent.up)
+
+    return [struct.pack("<d3f", 2.5, 0, 1, 0) + b"\xff\xd8\xff\xe0"], mutator.binary, use
+
+
 def _packets(scheme, mutate, *more):
     def target(_):
         decoder, packet = INPUTS[scheme]
@@ -287,6 +312,8 @@ TARGETS = {
     "timestamps": timestamps,
     "ledger": ledger,
     "containers": containers,
+    "lens_tags": lens_tags,
+    "phone_pictures": phone_pictures,
     "ws": _packets("ws", mutator.tree),
     "osc": _packets("osc", mutator.binary),
     "vmc": _packets("vmc", mutator.binary, _VMC_LEGS),

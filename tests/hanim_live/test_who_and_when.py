@@ -81,6 +81,16 @@ def test_up_overrules_the_guess_for_a_motion_file_and_a_body_that_lies_rests_on_
     assert all(lying.contacts[5, list(hanim_live.CONTACTS).index(name)] for name in ("seat", "back", "head"))
 
 
+def test_an_imported_foot_is_planted_on_a_box_but_not_at_the_top_of_the_jump_onto_it(tmp_path):
+    motion = behaviour("stand", 3)
+    flight_s = (motion.times_s - 1).clip(0, 0.6)
+    motion.translations_m[:, 1] += 3.6 * flight_s - 4.9 * flight_s**2
+    hanim_live.write_motion(motion, tmp_path / "a.bvh")
+    is_planted = hanim_live.read_motion(tmp_path / "a.bvh").contacts[:, :2]
+    assert is_planted[np.abs(motion.times_s - 1.3) > 0.4].all()
+    assert not is_planted[np.abs(motion.times_s - 1.3) < 0.25].any()
+
+
 @pytest.mark.parametrize(("follow", "x_m"), [(None, 0.1), ("left", -1.0)])
 def test_follow_chooses_among_a_kinects_bodies(tmp_path, follow, x_m):
     (tmp_path / "two.skeleton").write_text(ntu_text([{1: person(x=-1.0), 2: person(x=0.1)}] * 20))

@@ -4,7 +4,8 @@ import { find } from "../page/dom.js";
 import { update } from "./state.js";
 
 const KEY = "hanim-live.lens.1";
-const WISHES = { width: { ideal: 1280 }, height: { ideal: 720 }, frameRate: { ideal: 30 } };
+// Left to itself, a browser would crop the picture to that shape, and so narrow the field of view.
+const WISHES = { width: { ideal: 1280 }, height: { ideal: 720 }, frameRate: { ideal: 30 }, resizeMode: "none" };
 const RETRY_MS = 2000;
 /** @type {Record<string, string | undefined>} */
 const PROBLEMS = {

@@ -1,6 +1,7 @@
 """The face and the broadcast controls in real Chromium, against a server that the test speaks for."""
 
 import io
+import re
 
 import numpy as np
 import pytest
@@ -9,12 +10,15 @@ from playwright.sync_api import expect
 
 from hanim_live.figures import built_in_figure, uploaded_figure
 from humanoid import rotations
+from humanoid.contacts import CONTACTS
 from humanoid.face import EXPRESSIONS
+from humanoid.layouts import MEDIAPIPE_POSE
+from humanoid.observation import Camera, Observation
 from humanoid.pose import Pose
 from retarget.transfer import Transfer
 from stream.access import AccessPolicy
 from stream.figures import Figures
-from stream.protocol import ListCameras, PoseMessage, SetCamera, SetMirror, Topic, text_message
+from stream.protocol import ListCameras, PoseMessage, SetCamera, SetMirror, Topic, sensor_message, text_message
 from stream.routes import Routes
 from stream.server import Server
 
@@ -110,3 +114,24 @@ def test_an_embedded_face_is_driven_by_joint_or_displacer_and_handed_back(server
     assert jaw == pytest.approx(np.sin(0.15), abs=1e-4)
     page.evaluate("hanimLive.disconnect()")
     assert weights() == [0, 0, 0.25, 0.5]
+
+
+def test_a_click_on_a_mirrored_picture_names_its_spot_and_resting_parts_are_named(server, page):
+    page.goto(server.url)
+    status = STATUS | {"people": [1], "running": {}, "mirror": True, "can_follow": True}
+    server.publish(Topic.STATUS, text_message("status", status))
+    expect(page.locator("#follow-help")).to_be_visible()
+    server.publish(
+        Topic.SENSOR, sensor_message(0, [Observation.of(0, MEDIAPIPE_POSE, camera=Camera(1280, 720, 900))], 0)
+    )
+    expect(page.locator("#sensor")).to_have_class(re.compile("mirrored"))
+    skeleton, held = built_in_figure().skeleton, tuple(name in ("l_sole", "r_knee", "head") for name in CONTACTS)
+    server.publish(
+        Topic.POSE,
+        PoseMessage(1, Pose(1.0, skeleton, np.zeros(3), rotations.identity(len(skeleton.names)), held), False),
+    )
+    expect(page.locator("#resting")).to_have_text("Resting: right knee, head")
+    box = page.locator("#sensor").bounding_box()
+    page.click("#sensor", position={"x": box["width"] / 4, "y": box["height"] / 2 + box["width"] * 9 / 16 / 4})
+    (order,) = orders(server, 1)
+    assert (order.across, order.down) == pytest.approx((0.75, 0.75), abs=0.02)

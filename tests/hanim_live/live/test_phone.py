@@ -1,7 +1,7 @@
 """A browser as the camera, from the QR code to the take."""
 
 import os
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,12 +10,16 @@ import pytest
 from playwright.sync_api import expect
 
 import hanim_live
-from capture.network.phones import PhoneClock
+from capture.calibration.files import read_cameras
+from capture.calibration.writing import cameras_toml
+from capture.network.phones import Parcel, PhoneClock
+from hanim_live.live.phones import Phones
 from tests.commands import refusal, run
 from tests.hanim_live.live.conftest import PATIENCE_MS
 from tests.networks import Relay
 from tests.phones import camera_file, phone_with
 from tests.sensor_files import empty_room
+from tests.webcams import jpegs_in, streaming
 
 cv2 = pytest.importorskip("cv2")
 
@@ -25,6 +29,8 @@ BACK_CAMERA = """const { getSettings } = MediaStreamTrack.prototype;
 MediaStreamTrack.prototype.getSettings = function () {
   return { ...getSettings.call(this), facingMode: "environment" };
 };"""
+BEHIND_ANOTHER_TAB = """Object.defineProperty(document, "hidden", { value: true });
+HTMLVideoElement.prototype.requestVideoFrameCallback = () => {};"""
 
 
 def opened(phone, link):
@@ -102,11 +108,60 @@ def test_a_phone_comes_back_after_losing_its_network_or_its_camera_until_it_is_r
 
 
 @pytest.mark.slow
-def test_without_host_this_computers_browser_can_be_the_camera(start, playwright, room):
+def test_without_host_this_computers_browser_can_be_the_camera_even_from_a_hidden_tab(start, playwright, room):
     server = start("live", "phone", *BODY_ONLY)
     with phone_with(playwright, room) as laptop:
-        expect(opened(laptop, f"{server.url}camera.html").locator("#state")).to_have_text("No person")
+        laptop.add_init_script(BEHIND_ANOTHER_TAB)
+        camera = opened(laptop, f"{server.url}camera.html")
+        expect(camera.locator("#state")).to_have_text("No person")
         expect(opened(laptop, f"{server.url}camera.html?number=2").locator("#state")).to_have_text("Not in use")
+
+
+@pytest.mark.slow
+def test_two_calibrated_phones_give_one_body(start, playwright, shared, tmp_path):
+    folder = shared / "video/multiview/balance_4cam"
+    (tmp_path / "two.toml").write_text(cameras_toml(read_cameras(folder / "Calib_qualisys.toml")[:2], [0.3] * 2))
+    server = start("live", "phone:1", "phone:2", "--cameras", "two.toml")
+    with ExitStack() as stack:
+        for number in 1, 2:
+            still = camera_file(
+                folder / f"cam0{number}.mp4", tmp_path / f"{number}.y4m", "scale=540:960,fps=8", "-frames", 1
+            )
+            camera = opened(
+                stack.enter_context(phone_with(playwright, still)), f"{server.url}camera.html?number={number}"
+            )
+            expect(camera.locator("#state")).to_have_text("Tracking")
+        camera.tap("#record")
+        expect(camera.locator("#sign")).to_contain_text("REC0:03")
+        camera.tap("#record")
+        expect(camera.locator("#record")).to_have_text("Record")
+    seen = max(hanim_live.observe(next(tmp_path.glob("recordings/*.take"))), key=lambda one: one.confidence.sum())
+    at = dict(zip(seen.layout.points, seen.positions_m, strict=True))
+    assert seen.layout.is_surveyed and 0.3 < np.linalg.norm(at["l_hip"] - at["l_knee"]) < 0.5
+
+
+@pytest.mark.slow
+def test_a_phone_takes_over_from_a_stream(start, page, playwright, room, tmp_path):
+    with streaming(jpegs_in(empty_room(tmp_path / "room.mp4"), 1), 5) as stream, phone_with(playwright, room) as phone:
+        page.goto(start("live", stream.url, "--host", "127.0.0.1", *BODY_ONLY).url)
+        page.click("#share-camera")
+        opened(phone, page.locator("#link-dialog input").input_value())
+        expect(page.locator("#camera option:checked")).to_have_text("Phone")
+
+
+def test_a_phones_damaged_or_huge_picture_is_passed_over_with_a_word():
+    from capture.video.phone_feed import PhoneFeed
+
+    good = cv2.imencode(".jpg", np.zeros((48, 64, 3), np.uint8))[1].tobytes()
+    huge = good.replace(bytes([0, 48, 0, 64]), bytes([32, 0, 32, 0]), 1)
+    with Phones([1]):
+        feed = PhoneFeed(1)
+        for jpeg in good[:20], huge:
+            feed.phone.put(Parcel(jpeg, 0.0, None))
+            assert feed.take(0) is None and "damaged" in feed.phone.problem
+        for time_s in 1.0, 2.0:
+            feed.phone.put(Parcel(good, time_s, None))
+        assert feed.take(0).captured_at_s == 2.0 and feed.take(0) is feed.phone.problem is None
 
 
 def test_capture_times_keep_their_spacing_whenever_the_pictures_arrive():
