@@ -4,7 +4,7 @@ The video is read a second time only where something has to be mended.
 """
 
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -31,6 +31,7 @@ from humanoid.observation import Observation
 with loading_native_libraries():
     import cv2
 
+FEWEST_SIGHTINGS = 4
 BACKWARDS_FRAMES = 300  # How far somebody is tracked back from where they were found.
 KEPT_SIDE_PX, KEPT_QUALITY = 1920, 95  # Of the pictures that are held meanwhile.
 
@@ -63,11 +64,19 @@ class Hindsight:
         camera = next(first).frame.observation.camera
         del first  # It would hold on to every frame.
         assert camera
-        chosen = performers(map(_as_bodies, ahead), slopes_of(self._tracking.follow, camera), is_pictured=True)
+        sightings = Counter[Person]()  # Counted ahead of the frames that are given.
+
+        def counted(tracked: Tracked) -> SensorFrame:
+            sightings.update(tracked.present.keys())
+            return _as_bodies(tracked)
+
+        chosen = performers(map(counted, ahead), slopes_of(self._tracking.follow, camera), is_pictured=True)
         for (frame, present), (_, body, bystanders) in zip(behind, chosen, strict=True):
             seen, everybody = frame.observation, [*present.values()]
             owner = next((person for person, its in present.items() if its is seen), None)
-            if body:
+            if (who := cast(Person, body.identity) if body else owner) and _is_phantom(who, sightings):
+                frame, everybody = replace(frame, observation=seen.of_nobody(seen.time_s, 0)), []
+            elif body:
                 self._finder.settle_on(performer := cast(Person, body.identity))
                 if performer is not owner:
                     yield _Draft(replace(frame, observation=present[performer]), everybody, lacks_parts=True)
@@ -156,6 +165,11 @@ def _as_bodies(tracked: Tracked) -> SensorFrame:
     assert seen.camera
     bodies = [pictured_body(person, it.pixels, it.confidence, seen.camera) for person, it in tracked.present.items()]
     return SensorFrame(seen.time_s, seen.layout, bodies)
+
+
+def _is_phantom(person: Person, sightings: Counter[Person]) -> bool:
+    """Such as a head at the picture's edge that is taken, for a moment, for a whole small body."""
+    return sightings[person] < FEWEST_SIGHTINGS and 4 * sightings[person] < max(sightings.values())
 
 
 def _has_body(seen: Observation) -> bool:

@@ -59,6 +59,7 @@ def up_axis(points: Floats, body_up: Floats, rest_up: Floats, height: float, is_
 def floor_and_contacts(times_s: Floats, points_m: Floats) -> tuple[float, Bools]:
     """The floor's height and each frame's contacts, from each frame's `touching_points_m`."""
     floor_m = float(np.percentile(points_m[:, SOLES, :, 1].min(axis=(1, 2)), _LOWEST_PERCENT))
+    floor_m = min(floor_m, float(np.median(points_m[..., 1].min(axis=(1, 2)))))  # For somebody who mostly lies.
     before = np.searchsorted(times_s, times_s - _SPEED_SPAN_S, "right").clip(1) - 1
     after = np.searchsorted(times_s, times_s + _SPEED_SPAN_S).clip(max=len(times_s) - 1)
     moves_m, spans_s = points_m[after] - points_m[before], times_s[after] - times_s[before]
