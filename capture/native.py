@@ -14,6 +14,10 @@ DEBIAN_PACKAGES = "libegl1 libgles2 libgl1 libglib2.0-0"
 VIDEO_SYSTEMS = ("linux", "x86_64"), ("darwin", "arm64"), ("win32", "AMD64")
 NEWEST_VIDEO_PYTHON = 3, 14
 
+# OpenCV reads these as it loads. Its threads would otherwise spin after each call, for about 2 ms a frame in all.
+os.environ.setdefault("OPENCV_THREAD_POOL_ACTIVE_WAIT_WORKER", "0")
+os.environ.setdefault("OPENCV_THREAD_POOL_ACTIVE_WAIT_MAIN", "0")
+
 
 @contextmanager
 def loading_native_libraries() -> Iterator[None]:

@@ -1,14 +1,13 @@
 """Finds the body of whoever has each place, in pictures.
 
-A lone performer is left to MediaPipe's landmarker for as long as it stays on them. Otherwise each person is looked for
-in a crop where they are expected, and the picture is searched while a place is empty. That search also finds a lone
-performer who is too small, too faint or too far from upright for the landmarker.
+A lone performer whom MediaPipe's landmarker finds is left to `PoseTracker` for as long as it stays on them. Otherwise
+each person is looked for in a crop where they are expected, and the picture is searched while a place is empty. That
+search also finds a lone performer who is too small, too faint or too far from upright for the landmarker.
 
 Whoever is found first may only be passing by, so others are looked for too until the choice is settled.
 """
 
 import math
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,14 +20,14 @@ from capture.people.sightings import STRANGER, Person, PersonSighting
 from capture.trackers.body_view import is_inside
 from capture.trackers.inference import UP, Crop, unit
 from capture.trackers.pose_networks import PoseNetworks, is_same_body
-from capture.trackers.pose_tracker import MODEL, PoseTracker
+from capture.trackers.pose_tracker import KEEP_PRESENCE, PoseTracker
 from capture.trackers.search import areas_about, likely_areas, unlikely_areas
 from capture.tracking import Spot, Tracking
 from humanoid.arrays import Floats, Picture
 from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import HELD_S, Camera, Observation
 
-KEEP_PRESENCE, NEW_PRESENCE = 0.5, 0.95  # How sure the network must be to go on with a body, and to take one up.
+NEW_PRESENCE = 0.95  # How sure the network must be to take up a body.
 WORTH_A_LOOK = 0.5  # The detector's score.
 SEARCH_INTERVAL_S = 0.09
 MAX_BYSTANDERS = 2  # Each costs as much time as a performer.
@@ -137,9 +136,9 @@ class BodyFinder:
     def close(self) -> None:
         self._landmarker.close()
 
-    @cached_property
+    @property
     def networks(self) -> PoseNetworks:
-        return PoseNetworks(MODEL.read_bytes())
+        return self._landmarker.networks
 
     @property
     def _is_open(self) -> bool:

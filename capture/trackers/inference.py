@@ -51,8 +51,17 @@ class Crop(NamedTuple):
         corner = self.middle_px - 0.5 - step @ np.full(2, (sampled_px - 1) / 2)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         square = cv2.warpAffine(picture, np.column_stack([step, corner]), (sampled_px, sampled_px), flags=flags)
-        square = cv2.resize(square, (size_px, size_px), interpolation=cv2.INTER_AREA)
-        return np.multiply(cv2.cvtColor(square, cv2.COLOR_BGR2RGB), 1 / 255, dtype=np.float32)
+        return _as_input(cv2.resize(square, (size_px, size_px), interpolation=cv2.INTER_AREA))
+
+    def cut_as_landmarker(self, picture: Picture, size_px: int) -> Floats:
+        """As MediaPipe's landmarker cuts: sparsely, from the pixels' corners, and with the picture's edge drawn out.
+
+        Black in place of the edge would move the joints of somebody at a desk by 5 cm.
+        """
+        step = self.axes[:2, :2] * self.side_px / size_px
+        placing = np.column_stack([step, self.middle_px - step @ np.full(2, size_px / 2)])
+        flags, edge = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+        return _as_input(cv2.warpAffine(picture, placing, (size_px, size_px), flags=flags, borderMode=edge))
 
 
 class Network:
@@ -67,9 +76,17 @@ class Network:
 
     def run(self, numbers: Floats) -> list[Floats]:
         """Each output, flat."""
+        return [output.astype(float) for output in self.run_single(numbers)]
+
+    def run_single(self, numbers: Floats) -> list[Floats]:
+        """In the network's own single precision, for outputs that are large and mostly unread."""
         self._interpreter.set_tensor(self._input["index"], np.asarray(numbers, np.float32)[None])
         self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index).ravel().astype(float) for index in self._outputs]
+        return [self._interpreter.get_tensor(index).ravel() for index in self._outputs]
+
+
+def _as_input(square: "cv2.typing.MatLike") -> Floats:
+    return np.multiply(cv2.cvtColor(square, cv2.COLOR_BGR2RGB), 1 / 255, dtype=np.float32)
 
 
 def member(bundle: bytes, name: str) -> bytes:

@@ -10,11 +10,14 @@ from humanoid.layouts import MEDIAPIPE_POSE
 
 POINTS = len(MEDIAPIPE_POSE.points)
 FRAMING_POINTS = 6  # These follow the body's. The first two are the middle and the top of a circle around the body.
+FRAMING_REACH = 1.1  # That circle's radius, over the distance from the hips to the farthest point.
 CROP_SCALE = 1.25  # The landmark network was trained on crops this much larger than that circle.
 SAME_BODY = 0.12  # Detections whose middles are this share of a crop apart are of one body.
 HEAT_REACH, MIN_HEAT = 3, 0.5  # A point moves to the middle of its heat map's cells within this reach, if one is warm.
 
 _ANCHORS = anchors((28, 2), (14, 2), (7, 6))
+_NEAR_CELLS = np.indices((2 * HEAT_REACH + 1,) * 2).T.reshape(-1, 2) - HEAT_REACH
+_SHOULDERS, _HIPS = ([MEDIAPIPE_POSE.points.index(f"{side}_{name}") for side in "lr"] for name in ("shoulder", "hip"))
 
 
 class BodySighting(NamedTuple):
@@ -43,14 +46,27 @@ class PoseNetworks:
         return crops
 
     def look(self, picture: Picture, crop: Crop) -> BodySighting:
+        return self._read(crop.cut(picture, self._landmarks.size_px), crop)
+
+    def look_as_landmarker(self, picture: Picture, crop: Crop) -> BodySighting:
+        return self._read(crop.cut_as_landmarker(picture, self._landmarks.size_px), crop)
+
+    def _read(self, square: Floats, crop: Crop) -> BodySighting:
         size_px, count = self._landmarks.size_px, POINTS + FRAMING_POINTS
-        rows, (presence,), _, heat, shape_m = self._landmarks.run(crop.cut(picture, size_px))
-        rows, side = rows.reshape(count, -1), round((len(heat) / count) ** 0.5)
+        rows, (presence,), _, heat, shape_m = self._landmarks.run_single(square)
+        rows, side = rows.reshape(count, -1).astype(float), round((len(heat) / count) ** 0.5)
         in_crop = _on_heat(rows[:, :2] / size_px, heat.reshape(side, side, count))
         pixels = crop.in_picture(np.column_stack([in_crop, np.zeros(count)]))[:, :2]
         positions_m = shape_m.reshape(count, 3)[:POINTS] @ crop.axes.T * TO_OUR_AXES
         next_crop = _around(pixels[POINTS], pixels[POINTS + 1])
-        return BodySighting(pixels[:POINTS], positions_m, _chance(rows[:POINTS, 3]), presence, next_crop)
+        return BodySighting(pixels[:POINTS], positions_m, _chance(rows[:POINTS, 3]), float(presence), next_crop)
+
+
+def rough_crop(pixels: Floats) -> Crop:
+    """For a body whose framing points are not known."""
+    hips_px = pixels[_HIPS].mean(axis=0)
+    radius_px = FRAMING_REACH * float(np.linalg.norm(pixels - hips_px, axis=1).max())
+    return _around(hips_px, hips_px + radius_px * unit(pixels[_SHOULDERS].mean(axis=0) - hips_px))
 
 
 def is_same_body(one: Crop, other: Crop) -> bool:
@@ -67,10 +83,11 @@ def _around(middle_px: Floats, top_px: Floats) -> Crop:
 
 def _on_heat(points: Floats, heat_logits: Floats) -> Floats:
     """`points` are (n, 2) from 0 to 1, and `heat_logits` (rows, columns, n)."""
-    side, reach = len(heat_logits), np.arange(-HEAT_REACH, HEAT_REACH + 1)
-    cells = (points * side).astype(int)[:, None] + np.stack(np.meshgrid(reach, reach), axis=-1).reshape(-1, 2)
+    side = len(heat_logits)
+    cells = (points * side).astype(int)[:, None] + _NEAR_CELLS
     kept = cells.clip(0, side - 1)
-    heat = _chance(heat_logits[kept[..., 1], kept[..., 0], np.arange(len(points))[:, None]]) * (kept == cells).all(-1)
+    logits = heat_logits[kept[..., 1], kept[..., 0], np.arange(len(points))[:, None]]
+    heat = _chance(logits.astype(float)) * (kept == cells).all(-1)
     middles = (heat[..., None] * cells).sum(axis=1) / (heat.sum(axis=1, keepdims=True) + 1e-9) / side
     is_warm = (heat.max(axis=1) >= MIN_HEAT) & ((points >= 0) & (points < 1)).all(axis=1)
     return np.where(is_warm[:, None], middles, points)

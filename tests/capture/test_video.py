@@ -114,9 +114,27 @@ def test_the_bundled_hand_model_finds_a_hand(shared):
         assert [len(hand) for hand in landmarker.detect(image).hand_landmarks] == [21]
 
 
-def test_the_landmarker_is_silent_when_its_clock_would_overflow(shared, capfd):
-    picture = first_picture(shared / "video/hands/yes.mkv")
-    with closing(PoseTracker()) as tracker:
-        tracker._claimed_time_ms = 2**63 // 10**6 - 25_000_000  # As after about 922,000 frames.
-        assert all(tracker.track(picture, n / 30).has_person for n in range(6))
-    assert "timestamp" not in capfd.readouterr().err
+@pytest.mark.parametrize("name", ["demo/demo_dance.mp4", "hands/want.mkv"])
+def test_a_body_is_followed_as_mediapipes_own_tracking_of_video_follows_it(shared, name):
+    """The learned model was trained on that. At a desk, the crop reaches far past the picture's edge."""
+    import mediapipe
+
+    vision, ours, theirs = mediapipe.tasks.vision, [], []
+    options = vision.PoseLandmarkerOptions(
+        mediapipe.tasks.BaseOptions(model_asset_buffer=MODEL.read_bytes()), vision.RunningMode.VIDEO
+    )
+    with (
+        closing(VideoFile(shared / "video" / name)) as video,
+        closing(PoseTracker()) as tracker,
+        vision.PoseLandmarker.create_from_options(options) as landmarker,
+    ):
+        for number, time_s in enumerate(islice(video.times_s(), 30)):
+            ours.append(tracker.track(picture := video.picture(), time_s).points[:, :4])
+            image = mediapipe.Image(mediapipe.ImageFormat.SRGB, picture[..., ::-1].copy())
+            # Frames that are hours apart pass through its smoothing unchanged.
+            (points,) = landmarker.detect_for_video(image, 10_000_000 * (number + 1)).pose_world_landmarks
+            theirs.append([(point.x, -point.y, -point.z, point.visibility) for point in points])
+    misses = np.subtract(ours, theirs)
+    assert np.linalg.norm(misses[..., :3], axis=2).mean() < 0.02
+    assert np.linalg.norm(misses[..., :3].mean(axis=0), axis=1).mean() < 0.006
+    assert np.abs(misses[..., 3]).mean() < 0.008

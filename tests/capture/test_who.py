@@ -77,7 +77,7 @@ def test_somebody_who_lies_or_is_upside_down_is_found(dancer, tmp_path, quarter_
     folder = filmed(tmp_path, dancer, 6, (lambda frame: (250, 400), lambda picture: np.rot90(picture, quarter_turns)))
     for seen in seen_in(folder):
         trunk_px = seen.pixels[11:13].mean(axis=0) - seen.pixels[23:25].mean(axis=0)
-        assert trunk_px @ up > 0.8 * np.linalg.norm(trunk_px)
+        assert trunk_px @ up > 0.75 * np.linalg.norm(trunk_px)  # She leans by up to 37°.
 
 
 def test_somebody_small_and_grey_is_found(dancer, tmp_path):
