@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from capture.native import loading_native_libraries
 from capture.trackers.body_view import BodyView
 from capture.trackers.inference import TO_OUR_AXES, UP, Crop, Network, anchors, member, unit
+from capture.trackers.stillness import UnlessStill
 from humanoid import rotations
 from humanoid.arrays import Floats, Picture
 from humanoid.face import Face
@@ -25,6 +26,7 @@ MIN_DETECTION_LOGIT = 0.0  # Even odds.
 KEEP_LOGIT, NEW_LOGIT = 3.0, 8.0
 HINT_LOGIT = -8.0  # A rough crop that scores this much gets a second, better placed look.
 MAX_NOSE_GAP = 0.25  # From the body's nose, as a share of the crop.
+STILL_LEVELS = 4.0  # A blink changes the crop by over 10 grey levels, and a slow one by 5 a picture.
 MIN_CROP_PX = 32  # A face that is smaller than this shows nothing that the body does not.
 
 # The points of the mesh that the expression network reads: outline, brows, eyes, nose, lips and irises.
@@ -42,6 +44,7 @@ _ANCHORS = anchors((16, 2), (8, 6))
 class FaceSighting:
     pixels: Floats  # (478, 3): u, v and a depth in pixels.
     presence_logit: float
+    scores: Floats | None = None  # The expression network's, once it has been run.
 
     @property
     def next_crop(self) -> Crop:
@@ -55,6 +58,8 @@ class FaceTracker:
         self._mesh = Network(bundle, "face_landmarks_detector.tflite")
         self._expressions = Network(bundle, "face_blendshapes.tflite")
         self._rigid, self._rigid_weights, self._rigid_shape = _rigid_points(bundle)
+        self._look = UnlessStill(self._run_mesh, STILL_LEVELS)
+        self._detect = UnlessStill(self._run_detector, STILL_LEVELS)
         self.last: FaceSighting | None = None
 
     def follow(self, picture: Picture) -> FaceSighting | None:
@@ -71,9 +76,10 @@ class FaceTracker:
             self.last = seen if _fits(seen, body, NEW_LOGIT) else None
 
     def face(self, seen: FaceSighting, camera: Camera) -> Face:
-        (scores,) = self._expressions.run(seen.pixels[EXPRESSIVE_POINTS, :2])
+        if seen.scores is None:
+            (seen.scores,) = self._expressions.run(seen.pixels[EXPRESSIVE_POINTS, :2])
         # The network's first score is for a neutral face, and it has none for the last expression, the tongue.
-        return Face(self._turn(seen, camera), np.append(scores[1:], 0.0))
+        return Face(self._turn(seen, camera), np.append(seen.scores[1:], 0.0))
 
     def _turn(self, seen: FaceSighting, camera: Camera) -> Floats:
         points = seen.pixels[self._rigid]
@@ -84,11 +90,11 @@ class FaceTracker:
         onto_ray = np.array([-y, x, 0.0, z + np.linalg.norm([x, y, z])])
         return rotations.multiply(onto_ray / np.linalg.norm(onto_ray), in_crop.as_quat())
 
-    def _look(self, picture: Picture, crop: Crop) -> FaceSighting:
+    def _run_mesh(self, picture: Picture, crop: Crop) -> FaceSighting:
         in_crop, (presence_logit,), _ = self._mesh.run(crop.cut(picture, self._mesh.size_px))
         return FaceSighting(crop.in_picture(in_crop.reshape(-1, 3) / self._mesh.size_px), presence_logit)
 
-    def _detect(self, picture: Picture, area: Crop) -> Crop | None:
+    def _run_detector(self, picture: Picture, area: Crop) -> Crop | None:
         """Around the plainest face in `area`. The mesh network alone would find one on the back of a head."""
         size_px = self._detector.size_px
         guesses, logits = self._detector.run(2 * area.cut(picture, size_px) - 1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from capture.trackers.body_view import BodyView, is_inside
 from capture.trackers.inference import TO_OUR_AXES, Crop, Network
+from capture.trackers.stillness import UnlessStill
 from humanoid.arrays import Floats, Picture
 from humanoid.observation import GUESSED, HAND_POINTS, Camera
 
@@ -22,6 +23,7 @@ OTHER_HAND = 0.85  # How sure the network must be that it sees the other side's 
 MAX_WRIST_GAP_M = 0.12  # From the body's wrist, across the picture.
 CROP_RANGE_M = 0.10, 0.90  # At the body's scale. A hand near the lens looks several times its size.
 MIN_SHARE_IN_PICTURE = 2 / 3
+STILL_LEVELS = 10.0  # A crop that changes less moves the points by no more than the network's own jitter.
 SAME_HAND = 0.07  # Two hands whose points are on average this share of a crop apart are one.
 
 # The network gives a hand twice: in the picture, with depths, and in metres. The first is the truer across the picture.
@@ -59,6 +61,7 @@ class HandTracker:
     def __init__(self, side: str, bundle: bytes) -> None:
         """`side` is "l" or "r"."""
         self._side, self._network = side, Network(bundle, "hand_landmarks_detector.tflite")
+        self._look = UnlessStill(self._run, STILL_LEVELS)
         self.last: HandSighting | None = None
         self._hint: HandSighting | None = None  # Something at the wrist that deserves a better placed look.
 
@@ -90,7 +93,7 @@ class HandTracker:
         """How unlike this side's hand it is, by its place and its looks."""
         return _wrist_gap_m(seen, body, self._side) / MAX_WRIST_GAP_M - seen.own_side
 
-    def _look(self, picture: Picture, crop: Crop) -> HandSighting:
+    def _run(self, picture: Picture, crop: Crop) -> HandSighting:
         size_px = self._network.size_px
         in_crop, (presence,), (right,), shape_m = self._network.run(crop.cut(picture, size_px))
         pixels = crop.in_picture(in_crop.reshape(HAND_POINTS, 3) / size_px)

@@ -46,12 +46,11 @@ class Crop(NamedTuple):
     def cut(self, picture: Picture, size_px: int) -> Floats:
         """Red, green and blue from 0 to 1, and black outside the picture."""
         # Sampling a large crop sparsely would let the camera's noise through, so it is averaged down.
-        sampled_px = size_px * (2 if self.side_px > 2 * size_px else 1)
-        step = self.axes[:2, :2] * self.side_px / sampled_px
-        corner = self.middle_px - 0.5 - step @ np.full(2, (sampled_px - 1) / 2)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        square = cv2.warpAffine(picture, np.column_stack([step, corner]), (sampled_px, sampled_px), flags=flags)
-        return _as_input(cv2.resize(square, (size_px, size_px), interpolation=cv2.INTER_AREA))
+        return _as_input(self._averaged(picture, size_px, 2 if self.side_px > 2 * size_px else 1))
+
+    def grey_cells(self, picture: Picture, count: int) -> Floats:
+        """The mean grey level, from 0 to 255, in each of `count` by `count` cells."""
+        return cv2.cvtColor(self._averaged(picture, count, 4), cv2.COLOR_BGR2GRAY).astype(float)
 
     def cut_as_landmarker(self, picture: Picture, size_px: int) -> Floats:
         """As MediaPipe's landmarker cuts: sparsely, from the pixels' corners, and with the picture's edge drawn out.
@@ -62,6 +61,14 @@ class Crop(NamedTuple):
         placing = np.column_stack([step, self.middle_px - step @ np.full(2, size_px / 2)])
         flags, edge = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
         return _as_input(cv2.warpAffine(picture, placing, (size_px, size_px), flags=flags, borderMode=edge))
+
+    def _averaged(self, picture: Picture, size_px: int, samples_across: int) -> "cv2.typing.MatLike":
+        sampled_px = size_px * samples_across
+        step = self.axes[:2, :2] * self.side_px / sampled_px
+        corner = self.middle_px - 0.5 - step @ np.full(2, (sampled_px - 1) / 2)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        square = cv2.warpAffine(picture, np.column_stack([step, corner]), (sampled_px, sampled_px), flags=flags)
+        return cv2.resize(square, (size_px, size_px), interpolation=cv2.INTER_AREA)
 
 
 class Network:
