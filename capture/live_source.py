@@ -30,7 +30,7 @@ def open_playback(cues: Callable[[], Generator[Cue]], *, loop: bool) -> "LiveSou
 
 def open_sensor(source: Source | CameraSet, tracking: Tracking, say: Callable[[str], None]) -> "LiveSource":
     """A source that has no end. Cameras are imported only when opened, since they need MediaPipe."""
-    closed, feed = threading.Event(), None
+    closed, feed, glimpse = threading.Event(), None, None
     switch_camera: Callable[[int | str], None] | None = None
     frames: Generator[Frame | PoseFrame | None]
     with ExitStack() as resources:
@@ -43,13 +43,13 @@ def open_sensor(source: Source | CameraSet, tracking: Tracking, say: Callable[[s
             from capture.video.tracked_camera import TrackedCamera
 
             watch = resources.enter_context(closing(TrackedCamera(str(source), tracking, closed)))
-            frames, switch_camera = watch.frames(), watch.switch_camera
+            frames, switch_camera, glimpse = watch.frames(), watch.switch_camera, watch.glimpse
         else:
             feed = resources.enter_context(closing(Feed(str(source), tracking, closed, say)))
             frames = feed.frames()
         resources.callback(frames.close)
         stated = (with_up(frame, tracking.up) if isinstance(frame, Frame) else frame for frame in frames)
-        return LiveSource(stated, closed, resources.pop_all(), switch_camera, feed)
+        return LiveSource(stated, closed, resources.pop_all(), switch_camera, feed, glimpse=glimpse)
 
 
 def _refuse_switch(_number: int | str) -> None:
@@ -69,8 +69,11 @@ class LiveSource:
         resources: ExitStack,
         switch_camera: Callable[[int | str], None] | None,
         feed: Feed | None = None,
+        *,
+        glimpse: Callable[[], Frame | None] | None = None,
     ) -> None:
-        self._switch_camera, self.feed = switch_camera, feed
+        """A single camera has a `glimpse`, which gives its picture untracked, for use before the first frame."""
+        self._switch_camera, self.feed, self.glimpse = switch_camera, feed, glimpse
         self._frames, self._closed, self._resources = frames, closed, resources
         self._in_use = threading.Lock()
 

@@ -22,7 +22,7 @@ from stream.server import Server
 
 
 @contextmanager
-def live_stage(takes):
+def live_stage(takes, *, is_warm=True):
     """Its `play` takes any iterable of frames, and returns when they end."""
 
     async def no_download(_):
@@ -32,12 +32,13 @@ def live_stage(takes):
     with Server(figures, uploaded_figure, Routes(figures, no_download), AccessPolicy(), port=0) as server:
         recorder = Recorder(takes, said.append)
         pipeline = Pipeline(server, recorder, "Stand-in", said.append)
-        pipeline.warm_up()
+        if is_warm:
+            pipeline.warm_up()
 
         def play(frames):
             pipeline.play(LiveSource(iter(frames), threading.Event(), ExitStack(), None))
 
-        yield SimpleNamespace(url=server.url, recorder=recorder, play=play, said=said)
+        yield SimpleNamespace(url=server.url, recorder=recorder, pipeline=pipeline, play=play, said=said)
 
 
 def dance(count, rate_hz=30.0):

@@ -13,6 +13,8 @@ from capture.multiview.upright import stood_upright, turned_back
 from capture.trackers.person_tracker import PersonTracker
 from capture.tracking import Tracking
 from capture.video.phone_feed import Feed, PhoneFeed, open_feed
+from humanoid.layouts import MEDIAPIPE_POSE
+from humanoid.observation import Camera, Observation
 
 POLL_S = 0.25
 LOST_AFTER_S = 1.0  # A camera that is silent for this long counts as lost.
@@ -52,6 +54,14 @@ class TrackedCamera:
                 yield replace(frame.after_shots(shots_before), captured_at_s=seen_at_s, camera_number=camera_number)
             elif time.perf_counter() - seen_at_s > LOST_AFTER_S:
                 yield None
+
+    def glimpse(self) -> Frame | None:
+        """The newest picture, untracked, if one comes soon. It does not start the clock of `frames`."""
+        if not (snapshot := self._feed.take(POLL_S)):
+            return None
+        picture = stood_upright(snapshot.picture, self._tracking.quarter_turns)
+        lens = Camera.from_field_of_view(picture.shape[1], picture.shape[0], self._tracking.field_of_view_deg)
+        return Frame(Observation.of(0.0, MEDIAPIPE_POSE, camera=lens), picture, snapshot.captured_at_s)
 
     def switch_camera(self, number: int | str) -> None:
         """For any thread. Frames go on while the camera opens; if it does not, HanimLiveError is raised."""

@@ -121,7 +121,7 @@ def run_live(
             open_browser(server.url)
         if not is_compiled(hands_and_face=True):
             say("Compiling the solver for this computer. This happens once and takes about half a minute.")
-        pipeline.warm_up()
+        pipeline.warm_up(frames.glimpse if frames else None)
         motions = finished.motions() if finished else {}
         announce(server, "The figure is live")
         if frames is not None:

@@ -4,6 +4,7 @@ import gc
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import Empty
 from typing import NoReturn
@@ -40,6 +41,7 @@ from stream.server import Server
 
 _PICTURE_LONG_SIDE_PX = 640
 _PICTURE_QUALITY = 70
+_GLIMPSE_INTERVAL_S = 0.05
 PHONE_LABEL = "Phone"
 _IDLE_WAIT_S = 0.2  # Windows delivers Ctrl-C only between waits.
 
@@ -79,8 +81,18 @@ class Pipeline:
         self.reported: dict[Topic, dict[str, object]] = {}
         self._report()
 
-    def warm_up(self) -> None:
-        warm_up(hands_and_face=True)
+    def warm_up(self, glimpse: Callable[[], Frame | None] | None = None) -> None:
+        """If the solver has to be compiled, the page shows the pictures from `glimpse` meanwhile."""
+        is_warm = threading.Event()
+        with ThreadPoolExecutor(1, "first pictures") as thread:
+            is_long = self._state is State.COMPILING
+            showing = thread.submit(self._show_glimpses, glimpse, is_warm) if glimpse and is_long else None
+            try:
+                warm_up(hands_and_face=True)
+            finally:
+                is_warm.set()
+        if showing:
+            showing.result()
         gc.freeze()  # A full collection would take several frames' time to look through what has been loaded.
         self._state = State.STARTING
         self._report()
@@ -160,6 +172,11 @@ class Pipeline:
                 self._show_poses()
             self._report()
 
+    def _show_glimpses(self, glimpse: Callable[[], Frame | None], is_over: threading.Event) -> None:
+        while not is_over.wait(_GLIMPSE_INTERVAL_S):
+            if frame := glimpse():
+                self._show_sensor(frame)
+
     def _obey(self, command: Command) -> None:
         match command:
             case SetMirror(on):
@@ -212,7 +229,7 @@ class Pipeline:
                 (frame.everyone, frame.picture) if isinstance(frame, Frame) else ([as_points(frame.pose)], None)
             )
             jpeg = b"" if picture is None else _small_jpeg(picture)
-            self._server.publish(Topic.SENSOR, sensor_message(self._frame, seen, captured_unix_s, jpeg))
+            self._server.publish(Topic.SENSOR, sensor_message(max(self._frame, 0), seen, captured_unix_s, jpeg))
 
     def _report(self) -> None:
         status: dict[str, object] = {"state": self._state, "source": self.source_label, "mirror": self._mirror}

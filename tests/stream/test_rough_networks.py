@@ -21,6 +21,7 @@ def in_node(code, given):
     if not shutil.which("node"):
         pytest.skip("needs Node.js")
     script = f"""import {{ decode }} from "{CLIENT}/protocol.js"; import {{ Playout }} from "{CLIENT}/playout.js";
+        import {{ Delivery }} from "{CLIENT}/delivery.js"; import {{ Meter }} from "{CLIENT}/../page/meter.js";
         import {{ readFileSync }} from "node:fs"; const given = JSON.parse(readFileSync(0, "utf8"));
         console.log(JSON.stringify((() => {{ {code} }})(), (_, it) => (ArrayBuffer.isView(it) ? [...it] : it)));"""
     done = subprocess.run(
@@ -91,3 +92,48 @@ def test_a_lost_packet_makes_the_figure_wait_but_never_leap_or_go_back():
     speeds = np.diff(shown_s) * 60
     assert speeds.min() >= 0 and speeds.max() < 1.3
     assert np.interp(28, times_s, times_s - shown_s) < 0.08 + 0.07
+
+
+def on_this_computer(rate_hz, *, skips=1, smooths=True):
+    """Ten seconds of poses, each 30 ms after its picture, reach a page that draws at 60 Hz. The figure is at X = time.
+
+    Gives X at each drawing of the last five seconds, how late it is on average, and the delay that the page reports.
+    """
+    code = """let [now_s, waiting, shown, timing] = [0, null, null, null];
+        Object.defineProperty(globalThis, "performance", { value: { now: () => 1000 * now_s } });
+        globalThis.requestAnimationFrame = (draw) => ((waiting = draw), 1);
+        globalThis.cancelAnimationFrame = () => (waiting = null);
+        const [meter, drawn] = [new Meter((it) => (timing = it)), []];
+        const delivery = new Delivery((pose) => (shown = pose), given.smooths);
+        for (let [tick, frame] = [0, 0]; tick < 600; tick++) {
+          for (let time_s; (now_s = (time_s = frame / given.rate_hz) + 0.03) <= tick / 60; frame += given.skips) {
+            const data = new DataView(new ArrayBuffer(44));
+            data.setUint8(0, 1), data.setUint16(2, 1, true), data.setUint32(4, frame, true);
+            data.setFloat64(8, time_s, true), data.setFloat32(16, time_s, true), data.setFloat32(40, 1, true);
+            delivery.take(data.buffer, (pose) => meter.addPose(pose));
+            meter.addSensor({ frame, captured_unix_s: 1000 + time_s });
+          }
+          now_s = tick / 60;
+          const draw = waiting;
+          waiting = null;
+          draw?.(1000 * now_s);
+          if (shown) meter.addDrawn(shown, 1000 + now_s);
+          if (tick >= 300) drawn.push(shown.translation_m[0]);
+        }
+        return [drawn, timing.delay_s];"""
+    shown_s, reported_s = in_node(code, {"rate_hz": rate_hz, "skips": skips, "smooths": smooths})
+    return np.array(shown_s), np.mean(np.arange(300, 600) / 60 - shown_s), reported_s
+
+
+def test_15_poses_a_second_are_drawn_evenly_at_60_and_the_page_reports_the_delay_of_that():
+    shown_s, late_s, reported_s = on_this_computer(15)
+    assert np.abs(np.diff(shown_s) * 60 - 1).max() < 0.05
+    assert late_s < 0.03 + 1 / 15 + 0.03
+    assert reported_s == pytest.approx(late_s, abs=0.01)
+
+
+@pytest.mark.parametrize(("rate_hz", "how"), [(30, {}), (30, {"skips": 3}), (15, {"smooths": False})])
+def test_a_quick_source_a_busy_page_and_the_embedding_script_get_each_pose_at_once(rate_hz, how):
+    shown_s, _, reported_s = on_this_computer(rate_hz, **how)
+    assert shown_s * rate_hz == pytest.approx(np.round(shown_s * rate_hz), abs=1e-3)
+    assert 0.03 <= reported_s <= 0.03 + 1 / 60

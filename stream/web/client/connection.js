@@ -6,6 +6,8 @@ import { Delivery } from "./delivery.js";
 /**
  * @typedef {object} Listeners
  * @property {(message: Message) => void} onMessage
+ * @property {(message: Message) => void} [onArrival] Hears of each message as it comes, before any is held back or blended.
+ * @property {boolean} [smoothsSlowSource] Whether `onMessage` gets blended poses while the source gives few.
  * @property {(isRevoked: boolean) => void} [onLost] After a revoked link, it does not come back.
  */
 
@@ -34,7 +36,7 @@ export class Connection {
    * @param {number} person Whose poses to get.
    * @param {Description} [skeleton] The figure that they are to fit, if not the server's own.
    */
-  constructor(address, topics, { onMessage, onLost }, person = 1, skeleton = undefined) {
+  constructor(address, topics, { onMessage, onArrival, onLost, smoothsSlowSource }, person = 1, skeleton = undefined) {
     // A browser takes in messages however busy its page is. Unpaced, a slow page would fall ever further behind.
     const url = `${address}?topics=${topics.join(",")}&paced=true&person=${person}&format=auto`;
     let [failures, isFitted] = [0, true];
@@ -42,13 +44,16 @@ export class Connection {
       if (message.type === "hello") isFitted = !(skeleton && message.figure);
       if (isFitted || message.type === "error") onMessage(message);
       else if (skeleton && message.type === "hello") this.send({ type: "describe_figure", skeleton });
-    });
+    }, smoothsSlowSource);
     const open = () => {
       this.#socket = new WebSocket(url);
       this.#socket.binaryType = "arraybuffer";
       this.#socket.onmessage = ({ data }) => {
         failures = 0;
-        this.#delivery.take(data, ({ type }) => topics.includes(type) && this.send({ type: "next", topic: type }));
+        this.#delivery.take(data, (message) => {
+          if (topics.includes(message.type)) this.send({ type: "next", topic: message.type });
+          onArrival?.(message);
+        });
       };
       this.#socket.onclose = ({ code }) => {
         const isSlowed = url.startsWith("wss") && ++failures > QUICK_TRIES; // Its link may be wrong, which counts as guessing.

@@ -1,5 +1,5 @@
 /**
- * Plays poses that came over a network at an even pace, a little behind the newest.
+ * Plays poses that come over a network, or seldom, at an even pace, a little behind the newest.
  *
  * How far behind follows the worst lateness of the last seconds. The playhead gets there by running slightly fast or
  * slow, so it never goes back. If the poses run out, it waits at the last.
@@ -22,6 +22,12 @@ export class Playout {
   #drawn_s = NaN;
   #began_s = NaN;
   #isDirty = false;
+  #mostBuffer_s;
+
+  /** @param {number} mostBuffer_s The most lateness to wait for. */
+  constructor(mostBuffer_s = MOST_BUFFER_S) {
+    this.#mostBuffer_s = mostBuffer_s;
+  }
 
   get isIdle() {
     return this.#queue.length < 2 && !this.#isDirty;
@@ -56,7 +62,7 @@ export class Playout {
     if (this.#lags.length) {
       const lags_s = this.#lags.map(({ lag_s }) => lag_s);
       const margin_s = now_s - this.#began_s < WARMING_S ? FIRST_MARGIN_S : MARGIN_S;
-      const wanted_s = now_s - Math.min(Math.max(...lags_s) + margin_s, Math.min(...lags_s) + MOST_BUFFER_S);
+      const wanted_s = now_s - Math.min(Math.max(...lags_s) + margin_s, Math.min(...lags_s) + this.#mostBuffer_s);
       const behind_s = wanted_s - was_s - step_s;
       const most = behind_s > FAR_BEHIND_S ? HURRIED : GENTLE;
       const isStarting = was_s === queue[0].time_s && now_s - this.#began_s < WARMING_S;

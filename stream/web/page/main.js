@@ -15,7 +15,7 @@ import { mountSensor } from "./sensor.js";
 import { isBroadcast } from "./settings.js";
 import { mountSharing } from "./sharing.js";
 import { mountStage } from "./stage.js";
-import { update } from "./state.js";
+import { state, update } from "./state.js";
 import { mountStatus } from "./status.js";
 import { mountTakes } from "./takes.js";
 
@@ -26,6 +26,11 @@ const topics = isBroadcast ? ["pose", "status"] : ["pose", "status", "recorder",
 
 const address = socketAddress("ws");
 const connection = new Connection(address, topics, {
+  smoothsSlowSource: true,
+  onArrival(message) {
+    if (message.type === "pose") meter.addPose(message);
+    if (message.type === "sensor") meter.addSensor(message);
+  },
   onMessage(message) {
     switch (message.type) {
       case "hello":
@@ -39,7 +44,6 @@ const connection = new Connection(address, topics, {
       case "cameras":
         return update({ cameras: message });
       case "sensor":
-        meter.add(message);
         return update({ sensor: message });
       case "error":
         return update({ problem: message.message });
@@ -64,4 +68,4 @@ mountRecorder(connection);
 mountTakes();
 mountFigures(connection);
 bindShortcuts();
-mountStage();
+mountStage({ onDrawn: () => state.pose && meter.addDrawn(state.pose, Date.now() / 1000) });

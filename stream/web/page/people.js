@@ -31,7 +31,7 @@ export function followOthers(address) {
         if (message.type === "hello") figureId = message.figure?.id;
         if (message.type === "pose") update({ others: { ...state.others, [person]: { figureId, pose: message } } });
       };
-      new Connection(address, ["pose"], { onMessage }, person);
+      new Connection(address, ["pose"], { onMessage, smoothsSlowSource: true }, person);
     }
   });
 }

@@ -11,8 +11,12 @@ import { state, update, watch } from "./state.js";
 /** @import { Actor } from "./actor.js" */
 /** @import { Hello } from "../client/protocol.js" */
 
-/** @param {() => Promise<string>} readFigure Gives the X3D of the figure that the newest greeting tells of. */
-export async function mountStage(readFigure = async () => (await fetch("figure.x3d")).text()) {
+/**
+ * @param {object} hooks
+ * @param {() => Promise<string>} [hooks.readFigure] Gives the X3D of the figure that the newest greeting tells of.
+ * @param {() => void} [hooks.onDrawn] Called after each drawn frame.
+ */
+export async function mountStage({ readFigure = async () => (await fetch("figure.x3d")).text(), onDrawn = () => {} }) {
   registerHAnimNodes();
   // X3DOM looks for it when the page has loaded, which is after its modules have begun.
   const scene = find("#x3d", HTMLElement).appendChild(emptyScene());
@@ -24,7 +28,7 @@ export async function mountStage(readFigure = async () => (await fetch("figure.x
   const onStage = () => actors().filter((actor) => actor.isShown);
   const orbit = new Orbit(find("#stage", HTMLElement), findX3D("#viewpoint"), onStage);
   find("#reset-view", HTMLButtonElement).addEventListener("click", () => orbit.reset());
-  const afterFrame = [mountSkeleton(runtime, () => onStage().map((actor) => actor.humanoid)), adaptResolution(runtime)];
+  const afterFrame = [mountSkeleton(runtime, () => onStage().map((actor) => actor.humanoid)), adaptResolution(runtime), onDrawn];
   runtime.exitFrame = () => afterFrame.forEach((step) => step());
   /** @type {ReturnType<shotsOf> | null} */
   let shotFor = null;

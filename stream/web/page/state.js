@@ -19,7 +19,7 @@ export const { state, update, watch } = createStore({
   /** The other people's poses. */
   others: /** @type {Record<number, {figureId: string | undefined, pose: Pose} | undefined>} */ ({}),
   sensor: /** @type {Sensor | null} */ (null),
-  timing: /** @type {{rate_hz: number, delay_s: number} | null} */ (null),
+  timing: /** @type {import("./meter.js").Timing | null} */ (null),
   /** The first person's figure, once it is in the scene. */
   humanoid: /** @type {Humanoid | null} */ (null),
   upload: { isBusy: false, problem: /** @type {string | null} */ (null) },

@@ -60,6 +60,6 @@ export function mountStatus(connection) {
   watch(["status", "timing"], () => {
     const timing = state.status?.state === "tracking" || state.status?.state === "no_person" ? state.timing : null;
     setText(rate, timing ? `${timing.rate_hz.toFixed(0)} fps` : "–");
-    setText(delay, timing ? `${(1000 * timing.delay_s).toFixed(0)} ms` : "–");
+    setText(delay, typeof timing?.delay_s === "number" ? `${(1000 * timing.delay_s).toFixed(0)} ms` : "–");
   });
 }

@@ -51,6 +51,6 @@ stage.update({ settings: { ...stage.state.settings, framing: "body", background:
 stage.watch(["problem"], () => stage.state.problem && complain(new Error(stage.state.problem)));
 watch(["model"], () => stage.update({ hello: state.model?.hello ?? null }));
 watch(["take", "frame", "preview"], () => stage.update({ pose: state.preview ?? state.take?.clip.pose(state.frame) ?? null }));
-await mountStage(async () => state.model?.x3d ?? "");
+await mountStage({ readFigure: async () => state.model?.x3d ?? "" });
 const { runtime } = /** @type {X3DRoot} */ (find("#x3d", HTMLElement));
 if (runtime) mountHandles(runtime);
