@@ -10,6 +10,8 @@ MAX_IDLE_S = 0.02  # A longer pause says no more about the next frame.
 SPARE_LOOKS = 1.0  # The allowance may pass the count of parts by this, so that a hiccup costs none of them a frame.
 OVERDUE_S = 0.2  # However slow the machine, a part that has waited this long gets the frame's one look.
 RATE_WINDOW_S = 1.0
+MAX_REST_S = 0.2  # However small the budget, a few frames a second are tracked.
+MAX_CREDIT_S, MAX_DEBT_S = 0.1, 0.5  # So that neither a quiet spell nor a hard one is made up for at length.
 
 Part = TypeVar("Part", bound=Hashable)
 
@@ -34,6 +36,25 @@ class Pace:
             del self._queue[part]
             self._queue[part] = time_s
         return chosen
+
+
+class Budget:
+    """Holds a process to so many cores' worth of time, by rests between frames.
+
+    A rest takes the place of idle time, so `Pace` gives up hands and face before the body loses frames.
+    """
+
+    def __init__(self, cores: float) -> None:
+        self._cores, self._debt_s = cores, 0.0
+        self._last_s: tuple[float, float] | None = None
+
+    def rest_s(self, now_s: float, processor_s: float) -> float:
+        """Call it after each frame. `processor_s` is all the time that the process has used so far."""
+        then_s, used_s = self._last_s or (now_s, processor_s)
+        self._last_s = now_s, processor_s
+        debt_s = self._debt_s + (processor_s - used_s) / self._cores - (now_s - then_s)
+        self._debt_s = min(max(debt_s, -MAX_CREDIT_S), MAX_DEBT_S)
+        return min(max(self._debt_s, 0.0), MAX_REST_S)
 
 
 class RateMeter:

@@ -57,6 +57,12 @@ def live(
         str | None, typer.Option(metavar="[NAME]", help="Record from the first frame, as NAME or under the date.")
     ] = None,
     loop: Annotated[bool, typer.Option("--loop", help="Repeat a file.")] = False,
+    processor: Annotated[
+        int | None,
+        typer.Option(
+            metavar="PERCENT", min=1, max=100, help="Track a camera or video within this share of the whole processor."
+        ),
+    ] = None,
     cameras: Cameras = None,
 ) -> None:
     """Drive the figure live, and record takes. The source is a camera, a Kinect, the network or a file."""
@@ -72,7 +78,7 @@ def live(
             "Put the source first: live SOURCE --record [NAME]."
         )
     chosen = CameraSet(tuple(sources or ()), cameras) if cameras else source
-    run_live(chosen, serving, reach, reading, loop=loop, record=record)
+    run_live(chosen, serving, reach, reading, loop=loop, record=record, processor_percent=processor)
 
 
 @sharing(

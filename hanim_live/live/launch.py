@@ -1,5 +1,6 @@
 """Sets up a source, the server, the recorder and the pipeline, runs them, and takes them down in order."""
 
+import os
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from ipaddress import ip_address
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 from capture.errors import NoPictureError
 from capture.files.playback import paced
 from capture.live_source import LiveSource
+from capture.pace import Budget
 from capture.sources import KINECTS, PHONE, CameraSet, has_end, is_file, is_picture_feed, phone_number
 from hanim_live.commands.options import Reach, Serving
 from hanim_live.figures import built_in_figure, figure_in_file, uploaded_figure
@@ -19,6 +21,7 @@ from hanim_live.live.phones import Phones
 from hanim_live.live.pipeline import PHONE_LABEL, Pipeline
 from hanim_live.live.recorder import Recorder
 from hanim_live.serving import announce, hosting_for, open_browser, quit_on_signals
+from hanim_live.sources import kinds
 from hanim_live.sources.guesses import Guesses
 from hanim_live.sources.opening import open_live, open_recording
 from hanim_live.sources.options import USUAL, SourceOptions
@@ -43,12 +46,14 @@ def run_live(
     *,
     loop: bool,
     record: str | None = None,
+    processor_percent: int | None = None,
 ) -> None:
     """Runs until interrupted. `record` names a take to begin at once; an empty name stands for the date."""
     quit_on_signals()
     port, no_browser, avatar, takes, origins, layers, vmc_out, vmc_face, publish = serving
     named = PHONE if isinstance(named, str) and phone_number(named) == 1 else named
     source, hosting = "0" if named is None else named, hosting_for(reach)
+    budget = None if processor_percent is None else _budget(source, processor_percent)
     recording = open_recording(source, options, Guesses(say)) if has_end(source) else None
     finished = recording if recording and recording.is_finished else None
     if finished and record is not None:
@@ -125,7 +130,7 @@ def run_live(
         motions = finished.motions() if finished else {}
         announce(server, "The figure is live")
         if frames is not None:
-            pipeline.play(frames)
+            pipeline.play(frames, budget)
         else:
             pipeline.replay(paced(motions, loop=loop))
         if not no_browser or record is None:
@@ -133,6 +138,12 @@ def run_live(
             pipeline.idle()
         if recorder.problem:  # It has been said already.
             raise SystemExit(1)
+
+
+def _budget(source: str | CameraSet, processor_percent: int) -> Budget:
+    if (kind := kinds.kind_of(source)) not in (kinds.CAMERA, kinds.VIDEO):
+        raise HanimLiveError(f"The source is {kind.noun}, which --processor is not for. Leave out --processor.")
+    return Budget(processor_percent / 100 * (os.cpu_count() or 1))
 
 
 def _phones_in(source: str | CameraSet) -> list[int]:

@@ -12,6 +12,7 @@ from typing import NoReturn
 from capture.frame import Frame
 from capture.live_source import LiveSource
 from capture.network.pose_frames import PoseFrame, as_points
+from capture.pace import Budget
 from capture.tracking import Spot
 from capture.video.camera_list import list_cameras
 from hanim_live.live.layers import LiveLayers
@@ -97,8 +98,8 @@ class Pipeline:
         self._state = State.STARTING
         self._report()
 
-    def play(self, frames: LiveSource) -> None:
-        """Returns when the source ends."""
+    def play(self, frames: LiveSource, budget: Budget | None = None) -> None:
+        """Returns when the source ends. A `budget` is for a source that skips the frames that are not taken in time."""
         self._source = frames
         if self._early_choice is not None:
             self.switch_camera(self._early_choice)
@@ -127,6 +128,8 @@ class Pipeline:
                     self._recorder.add(seen, pose, is_one_of_several=bool(frame.others))
                 self._show_sensor(frame)
             self._report()
+            if budget:
+                time.sleep(budget.rest_s(time.perf_counter(), time.process_time()))
         self._recorder.stop()
         self._state = State.ENDED
         self._report()

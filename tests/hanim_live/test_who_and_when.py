@@ -66,6 +66,10 @@ def test_a_live_source_has_no_start(tmp_path):
     assert "--start is not for" in refusal("live", "osc://", "--port", 0, "--start", 1, folder=tmp_path)
 
 
+def test_a_processor_share_is_only_for_a_camera_or_a_video(tmp_path):
+    assert "--processor is not for" in refusal("live", "osc://", "--port", 0, "--processor", 20, folder=tmp_path)
+
+
 def test_up_names_an_axis_of_the_file_and_is_kept_in_a_take(table, tmp_path):
     (tmp_path / "azure.json").write_text(azure_text(TIMES_S))
     assert next(hanim_live.observe(tmp_path / "azure.json", up="-y")).up == (0, 1, 0)
