@@ -1,0 +1,1 @@
+"""Makes the learned model of human motion. It is not installed."""

@@ -1,0 +1,64 @@
+"""Prepares the sources, then films clips and runs the product's tracker over them. Finished files are kept."""
+
+import subprocess
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from capture.trackers.person_tracker import PersonTracker
+from capture.tracking import Tracking
+from formats.atomic import atomic_write
+from training import corpus
+from training.avatar import Avatar
+from training.clips import FIRST_TUNING_CLIP, VALIDATION_EVERY, Clip
+from training.library import read_fbx
+from training.rendering import pictures
+from training.staging import Stager
+
+# Rates and seconds. A slow clip shows more poses for the same work, and a quick one shows how errors last.
+_SHOOTS, _SHOOT_CHANCES = ((7.5, 8.0), (15.0, 5.0), (30.0, 3.0)), (0.6, 0.25, 0.15)
+_TUNING_SHOOT = 30.0, 6.0
+
+
+def prepare(work: Path) -> None:
+    sources = work / "sources"
+    for folder in sources, work / "takes", work / "avatars", work / "clips":
+        folder.mkdir(parents=True, exist_ok=True)
+    for name, repository, path in corpus.motion_files(sources):
+        if not (out := work / "takes" / f"{name}.npz").exists() and (text := corpus.content(sources, repository, path)):
+            with atomic_write(out, ".part.npz") as temporary:
+                read_fbx(text.decode(errors="replace").replace("\r", "")).save(temporary)
+    if not (work / "node_modules").exists():
+        libraries = "@gltf-transform/core@4.5.1", "@gltf-transform/extensions@4.5.1", "meshoptimizer@1.3.0"
+        subprocess.run(["npm", "install", "--no-save", "--prefix", work, *libraries], check=True)
+    waiting = [each for each in corpus.avatar_files(sources) if not (work / "avatars" / f"{each[0]}.npz").exists()]
+    with TemporaryDirectory() as scratch:
+        arguments = []
+        for name, repository, path in waiting:
+            if glb := corpus.content(sources, repository, path):
+                Path(scratch, f"{name}.glb").write_bytes(glb)
+                arguments += [Path(scratch, name + suffix) for suffix in (".glb", ".json")]
+        subprocess.run(["node", Path(__file__).with_name("avatar.mjs"), *arguments], cwd=work, check=True)
+        for converted in arguments[1::2]:
+            with atomic_write(work / "avatars" / f"{converted.stem}.npz", ".part.npz") as temporary:
+                Avatar.from_json(converted).save(temporary)
+
+
+def film(work: Path, numbers: range) -> None:
+    """A clip depends on its number alone, so several processes can share the work."""
+    stagers = {is_validation: Stager(work, is_validation=is_validation) for is_validation in (False, True)}
+    for number in numbers:
+        if (out := work / "clips" / f"{number:05}.npz").exists():
+            continue
+        random = np.random.default_rng(number)
+        rate_hz, duration_s = _SHOOTS[random.choice(len(_SHOOTS), p=_SHOOT_CHANCES)]
+        if number >= FIRST_TUNING_CLIP:
+            rate_hz, duration_s = _TUNING_SHOOT
+        scene = stagers[number % VALIDATION_EVERY == 0].scene(random, np.arange(0, duration_s, 1 / rate_hz))
+        with closing(PersonTracker(Tracking(hands=False, face=False))) as tracker:
+            frames = zip(pictures(scene, random), scene.times_s, strict=True)
+            seen = np.array([tracker.track(picture, time_s).observation.points for picture, time_s in frames])
+        with atomic_write(out, ".part.npz") as temporary:
+            np.savez(temporary, *(array.astype(np.float32) for array in Clip.of(scene, seen)))
