@@ -1,4 +1,4 @@
-"""Names for the array types that cross between rooms."""
+"""Names for the array types that cross between packages."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -56,6 +56,11 @@ def as_bits(flags: ArrayLike) -> Ints:
     return np.asarray(known @ (1 << np.arange(known.shape[-1])))
 
 
+def from_bits(bits: ArrayLike) -> Bools:
+    """The reverse, with a flag for every contact."""
+    return np.asarray(np.asarray(bits)[..., None] >> np.arange(len(CONTACTS)) & 1, bool)
+
+
 def touching_points_m(skeleton: Skeleton, translation_m: Floats, local_rotations: Floats) -> Floats:
     """Where each contact's ends would touch a surface below them, (..., contacts, 2, 3), in one pose or in many."""
     ends = np.array([[skeleton.names.index(name) for name in contact.ends] for contact in CONTACTS.values()])

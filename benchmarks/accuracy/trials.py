@@ -90,6 +90,6 @@ def _rendered_truths(data: Data, *groups: str) -> list[Path]:
     if not paths:
         raise SystemExit(
             f"There are no rendered clips in {data.folder / RENDERED}, and they cannot be downloaded. "
-            f"Film them with the scripts in training/, and give --data the folder that holds {RENDERED}."
+            f"Give --data a folder that holds {RENDERED}/GROUP/TAKE, each with a video.mp4 and a {SAVED}."
         )
     return paths

@@ -13,7 +13,7 @@ from hanim_live.conversion import Conversion
 from hanim_live.sources.kinds import suited_to
 from hanim_live.terminal import explained
 from humanoid.errors import HanimLiveError
-from retarget.version import SOLVER_VERSION
+from retarget.version import RESULTS_VERSION
 
 
 class Job(NamedTuple):
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 
 @cache
 def this_program() -> str:
-    return f"hanim-live {version('hanim-live')} with solver {SOLVER_VERSION}"
+    return f"hanim-live {version('hanim-live')} with solver {RESULTS_VERSION}"
 
 
 def converting(_tell: object) -> Callable[[Job], Outcome]:

@@ -78,7 +78,9 @@ class Recording(ABC):
             return {1: solved((first for first, *_ in self._for_solving(report)), causal=causal)}
         if causal not in self._kept_solutions:
             tracks = self.tracks(report).items()
-            self._kept_solutions[causal] = {person: solved(track, causal=causal) for person, track in tracks}
+            self._kept_solutions[causal] = {
+                person: solved(track, causal=causal, is_alone=len(tracks) == 1) for person, track in tracks
+            }
         return self._kept_solutions[causal]
 
     def tracks(self, report: Report) -> dict[int, tuple[Observation, ...]]:
@@ -133,12 +135,12 @@ class Recording(ABC):
         report("Solving" if is_ready else "Compiling the solver (first run only) and solving", None)
 
 
-def solved(track: Iterable[Observation], *, causal: bool) -> "Solution":
+def solved(track: Iterable[Observation], *, causal: bool, is_alone: bool = True) -> "Solution":
     """With its marks."""
     from retarget.offline import solve_performance
 
     logbook = Logbook()
-    solution = solve_performance(map(logbook.note, track), causal=causal)
+    solution = solve_performance(map(logbook.note, track), causal=causal, is_alone=is_alone)
     solution.motion.marks = logbook.marks(solution.motion.times_s, solution.sensor.turn)
     return solution
 

@@ -12,7 +12,7 @@ from hanim_live.cache import cache_folder
 from humanoid.contacts import CONTACTS
 from humanoid.marks import MARK_COUNT
 from humanoid.motion import Motion
-from retarget.version import SOLVER_VERSION
+from retarget.version import RESULTS_VERSION
 
 MAX_CACHE_BYTES = 1 << 30
 
@@ -39,7 +39,7 @@ def solved_motions(take: Path, solve: Callable[[], dict[int, Motion]], recipe: o
 
 def _cache_path(take: Path, person: int, recipe: object) -> Path:
     key = hashlib.sha256(
-        repr((recording_id(take), SOLVER_VERSION, len(CONTACTS), MARK_COUNT, recipe)).encode()
+        repr((recording_id(take), RESULTS_VERSION, len(CONTACTS), MARK_COUNT, recipe)).encode()
     ).hexdigest()
     return cache_folder() / "solved" / f"{key[:32]}-{person}.npz"
 

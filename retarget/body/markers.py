@@ -29,6 +29,17 @@ SHOULDER, ELBOW, WRIST, HIP, KNEE, ANKLE, BALL_OF_FOOT, HEEL = range(8)
 SIDE_MARKERS = 8
 MAX_MARKERS = 40
 
+# The markers that can be held still in the world, left and right in turn. The first eight are in the order of contacts.
+HELD = tuple(
+    part + side * SIDE_MARKERS for part in (BALL_OF_FOOT, KNEE, WRIST, ELBOW, HIP, SHOULDER) for side in (0, 1)
+)
+HELD_COUNT = len(HELD)
+FEET, KNEES, HANDS, ELBOWS, SEAT, BACK = range(0, HELD_COUNT, 2)
+# How far above a surface each pair of them lies when it rests there. Soles have heights of their own.
+FLESH_M = 0.0, 0.055, 0.035, 0.045, 0.095, 0.075
+# Each pair of joints' share of the body's mass, from the usual segment masses; the head's goes to the shoulders.
+MASS = (SHOULDER, 0.35), (ELBOW, 0.04), (WRIST, 0.025), (HIP, 0.37), (KNEE, 0.15), (ANKLE, 0.065)
+
 CORE = (
     MarkerPlan("l_shoulder", "l_shoulder"),
     MarkerPlan("l_elbow", "l_elbow", after="l_shoulder"),

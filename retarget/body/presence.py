@@ -15,4 +15,5 @@ class LinkPresence:
 class Presence:
     links: Annotated[list[LinkPresence], LINK_COUNT]
     is_root_held: bool  # Whether too little is in view to say where the performer stands.
-    holds_travel: bool  # The same, except in a frame that places the performer afresh.
+    holds_pelvis: bool  # Whether the pelvis is held upright too, so that hidden legs rest.
+    holds_travel: bool  # As `is_root_held`, except in a frame that places the performer afresh.

@@ -9,6 +9,7 @@ from retarget.hands.digits import BONES, DIGITS, HINGES, LAST_HINGE, MIDDLE_HING
 from retarget.vectors import (
     IDENTITY,
     Quat,
+    blend,
     clamp,
     compose,
     cross,
@@ -22,6 +23,7 @@ from retarget.vectors import (
     turn_value,
     unit,
     value,
+    within,
 )
 
 _POINT_WEIGHT = 1 / 0.004**2
@@ -33,6 +35,9 @@ _STILL_S, _QUICKNESS = 0.15, 5.0  # The smoothing's time constant at rest, and h
 _SPEED_MEMORY_S = 0.07
 _RELAX_S, _RETURN_S = 0.4, 0.25
 _TOP_SPEED_RAD_S = 14.0
+# A tracker cannot see fingertips that are in the palm, and leaves a fist loose. Between these sums of a finger's first
+# two bends, it is drawn the rest of the way, to this share of each hinge's range.
+_LOOSE_RAD, _CLENCHED_RAD, _FIST_SHARE = 2.5, 3.05, 0.9
 
 
 @kernel
@@ -107,22 +112,28 @@ def fit_fingers(hand: Hand) -> None:
 
 
 @entry
-def write_fingers(hands: list[Hand], step_s: float, rotations: Floats) -> None:
-    """Ease the shown angles towards the fitted ones, or towards a relaxed hand, and put them into a pose."""
+def write_fingers(hands: list[Hand], step_s: float, flatness: Floats, rotations: Floats) -> None:
+    """Ease the shown angles towards the fitted ones, or towards a relaxed hand, and put them into a pose.
+
+    A hand's `flatness`, from 0 to 1, straightens them.
+    """
     for side in range(2):
         hand = hands[side]
         is_lost = hand.unseen_s > HIDDEN_AFTER_S
         hand.unseen_s, hand.shown_s = hand.unseen_s + step_s, 0.0 if is_lost else hand.shown_s + step_s
-        for digit in hand.digits:
-            for hinge in digit.hinges:
+        for number, digit in enumerate(hand.digits):
+            curl_rad = (digit.hinges[0].fitted + digit.hinges[MIDDLE_HINGE].fitted) * (number != THUMB) * (not is_lost)
+            clench = 1 - within(curl_rad, _LOOSE_RAD, _CLENCHED_RAD)
+            for index, hinge in enumerate(digit.hinges):
                 if is_lost:
                     hinge.fitted, hinge.speed = hinge.relaxed, 0.0
-                gap = hinge.fitted - hinge.shown
+                slack_rad = max(_FIST_SHARE * hinge.high - hinge.fitted, 0.0) * (index in (0, MIDDLE_HINGE, LAST_HINGE))
+                gap = hinge.fitted + clench * slack_rad - hinge.shown
                 hinge.speed += (gap / _STILL_S - hinge.speed) * (1 - math.exp(-step_s / _SPEED_MEMORY_S))
                 rate = 1 / _RELAX_S if is_lost else 1 / _STILL_S + _QUICKNESS * hinge.speed**2
                 most = _TOP_SPEED_RAD_S * step_s * (1.0 if is_lost else min(hand.shown_s / _RETURN_S, 1.0))
                 hinge.shown += clamp(gap * (1 - math.exp(-step_s * rate)), -most, most)
             _place(digit, True)
             for bone in digit.bones:
-                q = turn_value(bone.local)
+                q = blend(turn_value(bone.local), IDENTITY, flatness[side])
                 store_turn(rotations, bone.joints[side], Quat(q.x, -q.y, -q.z, q.w) if side else q)

@@ -7,7 +7,6 @@ from humanoid.observation import HAND_POINTS
 from retarget.compiled import kernel
 from retarget.hands.digits import Hand
 from retarget.hands.fingers import fit_fingers
-from retarget.sensors.camera import Lens, ray_through
 from retarget.vectors import (
     FORWARD,
     TINY,
@@ -24,11 +23,19 @@ from retarget.vectors import (
     rotation_vector,
     turn_between,
     turn_value,
+    unit,
     value,
 )
 
+Lens = tuple[float, float, float]  # Width, height and focal length in pixels; zeros without a camera.
+
 WRIST, INDEX, MIDDLE, RING, PINKY = 0, 5, 9, 13, 17
 _FLIP_RAD, _FLIP_S = 1.3, 0.15  # A palm that turns this far at once is misread, unless it stays so for this long.
+
+
+@kernel
+def ray_through(u: float, v: float, lens: Lens) -> Vec:
+    return unit(Vec(u - lens[0] / 2, lens[1] / 2 - v, -lens[2]))
 
 
 @kernel

@@ -1,9 +1,10 @@
 """The live solver. `step.py` lists the stages of a frame."""
 
+from functools import cache
+
 import numpy as np
 
-from humanoid.arrays import Floats
-from humanoid.contacts import NO_CONTACTS
+from humanoid.contacts import from_bits
 from humanoid.face import EXPRESSIONS, Face
 from humanoid.layouts import KINECT_V2
 from humanoid.observation import COLUMNS, HAND_POINTS, Observation
@@ -42,15 +43,20 @@ class Retargeter:
             self._skeleton, self._shape_version = self._tracker.skeleton(), version
             if self._figure is None and self._loa != SOLVED_LOA:
                 self._transfer = Transfer(at_level(self._skeleton, self._loa))
-        held = contacts + NO_CONTACTS[len(contacts) :]
+        held = _flags(contacts)
         pose = Pose(float(observation.time_s), self._skeleton, translation_m, rotations, held, seen, expressions)
         return pose if self._transfer is None else self._transfer.step(pose)
 
 
-def sensor_position_m(retargeter: Retargeter) -> Floats:
-    """On its performer's own stage, after a step."""
+@cache
+def _flags(bits: int) -> tuple[bool, ...]:
+    return tuple(from_bits(bits).tolist())
+
+
+def tracker_of(retargeter: Retargeter) -> Tracker:
+    """After a step."""
     assert retargeter._tracker is not None
-    return retargeter._tracker.sensor_pose.position_m.copy()
+    return retargeter._tracker
 
 
 def is_compiled(*, hands_and_face: bool = False) -> bool:

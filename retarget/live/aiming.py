@@ -3,12 +3,10 @@
 import math
 
 from humanoid.arrays import Floats
-from retarget.body.anatomy import ROOT
 from retarget.compiled import entry, kernel
 from retarget.hands.digits import Hand
-from retarget.hands.palms import INDEX, PINKY, WRIST, read_palm
+from retarget.hands.palms import Lens, read_palm
 from retarget.live.state import Solver
-from retarget.sensors.camera import Lens
 from retarget.terms.aims import HEAD_AIM, Aim
 from retarget.vectors import (
     FORWARD,
@@ -26,7 +24,7 @@ from retarget.vectors import (
 _AIM_LASTS_S = 0.25
 _GAZE_MEMORY_S, _LEVEL_GAZE_S = 60.0, 0.25  # A gaze starts with that much evidence of being as it is seen.
 _FACE_RAD, _PALM_RAD = 0.015, 0.12  # The errors of a tracked face's and palm's direction.
-# Only a hand that is this large in the picture knows better than the body where the wrist is, and what it touches.
+# Only a hand that is this large in the picture may steer the arm, and say what it touches.
 _NEAR_M_PER_PIXEL, _FAR_M_PER_PIXEL = 0.0021, 0.0028
 
 
@@ -37,8 +35,8 @@ def aim_head(solvers: list[Solver], turn: Floats) -> None:
     aim, gaze, step_s = s.cost.aims[HEAD_AIM], s.gaze, s.clock.step_s
     if 0.5 < turn[0] ** 2 + turn[1] ** 2 + turn[2] ** 2 + turn[3] ** 2 < 2:
         seen = compose(turn_value(s.stage.sensor_turn), normalized(turn[0], turn[1], turn[2], turn[3]))
-        # With the hips in view the trunk gives the vertical, and a face that looks at a low screen would always droop.
-        is_seated = s.clock.has_started and s.presence.is_root_held and s.presence.links[ROOT].unseen_s == 0
+        # At a desk a face that looks at a low screen would always droop, so it is taken to look level on average.
+        is_seated = s.presence.is_root_held and s.clock.lost_s == 0
         gaze.watched_s = min(gaze.watched_s + step_s, _GAZE_MEMORY_S) if is_seated else 0.0
         pitch_rad = is_seated * math.asin(clamp(rotate(seen, FORWARD).y, -0.5, 0.5))
         gaze.pitch_rad += (pitch_rad - gaze.pitch_rad) * step_s / (gaze.watched_s + _LEVEL_GAZE_S)
@@ -47,27 +45,13 @@ def aim_head(solvers: list[Solver], turn: Floats) -> None:
 
 
 @entry
-def aim_hand(
-    solvers: list[Solver],
-    hands: list[Hand],
-    side: int,
-    seen: Floats,
-    lens: Lens,
-    points: Floats,
-    rows: tuple[int, int, int],
-) -> None:
-    """A near hand also improves the body's `points` at `rows`: its wrist, its index finger and its little finger."""
+def aim_hand(solvers: list[Solver], hands: list[Hand], side: int, seen: Floats, lens: Lens) -> None:
     hand, aim = hands[side], solvers[0].cost.aims[side]
     if not read_palm(hand, side, seen, lens):
         return
     put_turn(aim.turn, compose(turn_value(solvers[0].stage.sensor_turn), turn_value(hand.palm)))
     aim.weight, aim.age_s = 1 / _PALM_RAD**2, 0.0
     aim.trust = within(hand.metres_per_pixel, _NEAR_M_PER_PIXEL, _FAR_M_PER_PIXEL)
-    if hand.metres_per_pixel > 0 and aim.trust > 0:
-        wrist_depth_m = points[rows[0], 2] - seen[WRIST, 2]
-        for row, own in (rows[0], WRIST), (rows[1], INDEX), (rows[2], PINKY):
-            for column, closer in (2, wrist_depth_m + seen[own, 2]), (3, 1.0), (4, seen[own, 4]), (5, seen[own, 5]):
-                points[row, column] += aim.trust * (closer - points[row, column])
 
 
 @kernel

@@ -24,6 +24,9 @@ _FULL = _table(1.0, eyeBlink=0.68, jawOpen=0.8, mouthSmile=0.9)
 _RISE_S, _FALL_S = 20.0, 1.0  # The neutral weight follows the low side of what is seen.
 _STILL_S, _JUMP = 0.1, 0.12  # Small changes are smoothed over this time; one of this size passes at once.
 _RELAX_S = 0.3
+_BLINKS = [EXPRESSIONS.index("eyeBlinkLeft"), EXPRESSIONS.index("eyeBlinkRight")]
+_WINK = 0.25, 0.4  # Light from one side makes two open eyes differ by up to the first. From the second it is a wink.
+_SHUTTING = 0.35, 0.55  # Of the more open eye: up to the first both are open, and from the second both are shut.
 
 
 class ExpressionFilter:
@@ -36,7 +39,7 @@ class ExpressionFilter:
         """None until a face has been seen. A face that is lost goes back to neutral."""
         self._unseen_s += step_s
         if weights is not None and np.isfinite(weights).all():
-            self._learn(weights.clip(0, 1), min(self._unseen_s, HIDDEN_AFTER_S))
+            self._learn(_without_false_wink(weights.clip(0, 1)), min(self._unseen_s, HIDDEN_AFTER_S))
             self._unseen_s = 0.0
         if self.neutral is None:
             return None
@@ -57,3 +60,11 @@ class ExpressionFilter:
         )
         self.neutral = neutral + (capped - neutral) * np.where(capped > neutral, rise, fall)
         self._wanted = ((weights - self.neutral) / (_FULL - self.neutral)).clip(0, 1)
+
+
+def _without_false_wink(weights: Floats) -> Floats:
+    """Both eyes do the same, unless they clearly differ."""
+    least, most = sorted(weights[_BLINKS])
+    together = np.interp(least, _SHUTTING, (least, most))
+    weights[_BLINKS] = together + (weights[_BLINKS] - together) * np.interp(most - least, _WINK, (0, 1))
+    return weights

@@ -7,14 +7,16 @@ from retarget.body.markers import ANKLE, BALL_OF_FOOT, SIDE_MARKERS
 from retarget.body.presence import HIDDEN_AFTER_S, Presence
 from retarget.body.state import Body
 from retarget.compiled import kernel
-from retarget.live.state import Clock, Foot, Sightings, Track
+from retarget.live.holding import DWELL_S, check, creep, still_speed_m_s, take, tick, watch
+from retarget.live.levels import ground_m, nearest_level_m, tilt_doubt_m
+from retarget.live.state import Hold, Levels, Sightings, Stage
 from retarget.sensors.sensor import Sensor
 from retarget.sensors.tuning import Tuning
 from retarget.terms.soles import NEAR_FLOOR_M
-from retarget.vectors import TINY, UP, ZERO, Vec, length, nearness, put, scaled_along, value
+from retarget.vectors import TINY, UP, ZERO, Vec, nearness, scaled_along, value
 
-_CREEP_M_S = 0.005  # A planted foot drifts to where it is seen no faster than this, which nobody notices.
-_REPLANT_S, _DOWN_M_S = 0.1, 0.15
+_APEX_S = 0.25  # A foot stays near the top of a jump for less than this.
+_SURE_M = 0.03  # A foot that is more in doubt than this is not planted.
 
 
 @kernel
@@ -41,52 +43,40 @@ def _seen_ball(sightings: Sightings, body: Body, sensor: Sensor, side: int) -> t
 
 @kernel
 def plant_feet(
-    feet: list[Foot],
+    holds: list[Hold],
     sightings: Sightings,
     body: Body,
     presence: Presence,
+    levels: Levels,
+    stage: Stage,
     sensor: Sensor,
     jitter_m: float,
     step_s: float,
 ) -> None:
     tuning = sensor.tuning
     for side in range(2):
-        foot, ball = feet[side], body.markers[BALL_OF_FOOT + side * SIDE_MARKERS]
+        foot, ball = holds[side], body.markers[BALL_OF_FOOT + side * SIDE_MARKERS]
         ankle, is_fresh = sightings.of[ANKLE + side * SIDE_MARKERS], presence.links[CALF + side * SIDE_STEP].is_fresh
         seen, doubt_m = _seen_ball(sightings, body, sensor, side)
-        was_seen, foot.is_seen = foot.is_seen, doubt_m < math.inf and not is_fresh
-        if foot.is_seen:
-            ray = value(ankle.seen.ray)
-            if not was_seen:
-                put(foot.recent, seen)
-            stride = (seen - foot.recent) * (1 - math.exp(-step_s / tuning.foot_memory_s))
-            put(foot.recent, foot.recent + stride)
-            speed_m_s = length(scaled_along(stride, ray, 1.0, tuning.foot_along_weight)) / step_s
-            still_m_s = tuning.plant_m_s + tuning.plant_per_jitter * jitter_m
-            target = _grounded(seen, ray, ball.floor_height_m, tuning, jitter_m)
-            is_low = ball.position.y < NEAR_FLOOR_M + ball.floor_height_m
-            if foot.is_planted:
-                pull = scaled_along(target - foot.anchor, ray, 1.0, tuning.foot_along_weight)
-                put(foot.strain, foot.strain + (pull - foot.strain) * (1 - math.exp(-step_s / tuning.slack_memory_s)))
-                is_slack = length(foot.strain) < tuning.slack_m + tuning.slack_per_jitter * jitter_m + 1.5 * doubt_m
-                foot.is_planted = is_slack and speed_m_s < tuning.lift_ratio * still_m_s + 30 * doubt_m
-                foot.planted_s += step_s
-            elif was_seen and speed_m_s < still_m_s and doubt_m < 0.03 and is_low:
-                foot.is_planted, foot.planted_s = True, 0.0
-                put(foot.anchor, value(ball.position))
-                put(foot.strain, ZERO)
-            if foot.is_planted:
-                pull = (target - foot.anchor) * (step_s / (foot.planted_s + 2 * step_s))
-                fastest_m_s = _CREEP_M_S + tuning.settle_m_s * math.exp(-foot.planted_s / tuning.settle_s)
-                put(foot.anchor, foot.anchor + pull * min(fastest_m_s * step_s / (length(pull) + TINY), 1.0))
-        elif ankle.unseen_s > HIDDEN_AFTER_S / 2 or is_fresh:
-            foot.is_planted = False
-        foot.free_s = 0.0 if foot.is_planted else foot.free_s + step_s
-
-
-@kernel
-def is_down(feet: list[Foot], body: Body, tracks: list[Track], clock: Clock, side: int) -> bool:
-    """What a pose reports. An anchor that is let go and taken again on the spot does not count as a step."""
-    ball = BALL_OF_FOOT + side * SIDE_MARKERS
-    moved_m = length(body.markers[ball].position - tracks[ball].previous)
-    return clock.has_started and feet[side].free_s < _REPLANT_S and moved_m < _DOWN_M_S * clock.step_s
+        foot.is_sure = doubt_m < _SURE_M and not is_fresh
+        if doubt_m < math.inf and not is_fresh:
+            was_seen, ray, still_m_s = foot.is_seen, value(ankle.seen.ray), still_speed_m_s(sensor, side, jitter_m)
+            watch(foot, seen, ray, still_m_s, tuning, step_s)
+            height_m = ball.position.y - ball.floor_height_m
+            level_m = levels.feet_m[side] if foot.bears else nearest_level_m(levels, height_m)
+            is_on_level = foot.bears or abs(height_m - level_m) < NEAR_FLOOR_M + tilt_doubt_m(
+                levels, foot, stage, tuning
+            )
+            target = _grounded(seen, ray, level_m + ball.floor_height_m, tuning, jitter_m) if is_on_level else seen
+            dwell_s = _APEX_S if levels.aloft_s > DWELL_S else DWELL_S
+            dwell_s = 0.0 if is_on_level or height_m < ground_m(levels) else dwell_s
+            if foot.is_held:
+                check(foot, target, ray, still_m_s, doubt_m, tuning, jitter_m, step_s)
+            elif was_seen and foot.is_sure and foot.speed_m_s < still_m_s and foot.still_s >= dwell_s:
+                take(foot, value(ball.position))
+            if foot.is_held:
+                creep(foot, target, tuning, step_s)
+        else:
+            foot.is_seen = False
+            foot.is_held = foot.is_held and ankle.unseen_s <= HIDDEN_AFTER_S / 2 and not is_fresh
+        tick(foot, step_s)

@@ -7,26 +7,37 @@ and a punch hardly at all.
 import math
 
 from retarget.body.anatomy import SIDE_STEP, UPPER_ARM
-from retarget.body.markers import BALL_OF_FOOT, SIDE_MARKERS
+from retarget.body.markers import HELD, HIP, KNEES, SEAT, SIDE_MARKERS
 from retarget.body.presence import HIDDEN_AFTER_S, Presence
 from retarget.body.state import Body
 from retarget.compiled import kernel
-from retarget.live.state import Foot, Sightings, Touch, Track, Variances
+from retarget.live.state import Hold, Sightings, Stage, Touch, Track, Variances
 from retarget.sensors.sensor import Sensor
 from retarget.sensors.tuning import Tuning
 from retarget.terms.seen import Evidence
-from retarget.vectors import TINY, ZERO, length, put, scaled_along, value
+from retarget.vectors import TINY, ZERO, length, put, rotate, scaled_along, value
 
 _UNKNOWN_SPEED_M_S = 1.5
+_USUAL_DRIFT_M_S = 0.2  # A stated velocity with this error counts half.
 _CALM_WEIGHT = 1 / 0.02**2
+_TRUNK_PLAY = 4.0  # A trunk rolls on what it rests on, so it is held this much more loosely than a limb.
 
 
 @kernel
-def expect_markers(tracks: list[Track], body: Body, sightings: Sightings, tuning: Tuning, step_s: float) -> None:
-    keep = math.exp(-step_s / tuning.coasting_s)
+def expect_markers(
+    tracks: list[Track], body: Body, sightings: Sightings, sensor: Sensor, stage: Stage, step_s: float
+) -> None:
+    keep, hints, push = math.exp(-step_s / sensor.tuning.coasting_s), sensor.hints, ZERO
+    if hints.velocity_error_m_s > 0 and not sensor.mount.is_moving and sightings.of[HIP].unseen_s == 0:
+        miss = (
+            rotate(stage.sensor_turn, hints.velocity)
+            - (tracks[HIP].velocity + tracks[HIP + SIDE_MARKERS].velocity) * 0.5
+        )
+        push = miss * (sensor.tuning.stated_velocity / (1 + (hints.velocity_error_m_s / _USUAL_DRIFT_M_S) ** 2))
     for index in range(body.marker_count):
         track = tracks[index]
         put(track.velocity, track.velocity * (keep if sightings.of[index].unseen_s == 0 else keep * keep * keep))
+        put(track.velocity, track.velocity + push * (0.0 if body.markers[index].is_leg else 1.0))
         put(track.previous, value(body.markers[index].position))
         put(track.expected, track.previous + track.velocity * step_s)
 
@@ -85,20 +96,21 @@ def set_goals(
         acceleration = tuning.calm_m_s2 + tuning.acceleration_per_speed * length(track.velocity)
         acceleration = point.agility * acceleration + tuning.acceleration_per_surprise * surprise_m
         # Bias lowers a point's weight without making it any noisier, so its prediction is discounted alike.
-        share = tuning.trust_across * across / (across + tuning.bias_across_m**2 + point.loose_m**2)
+        share = tuning.trust_across * across / (across + own.across_bias_m2)
         goal.across_weight = share / _advance(track.across, step_s, acceleration, across + doubt)
-        share = tuning.trust_along * along / (along + point.bias_along_m**2 + point.loose_m**2)
+        share = tuning.trust_along * along / (along + own.along_bias_m2)
         goal.along_weight = share / _advance(track.along, step_s, acceleration * tuning.along_agility, along + doubt)
 
 
 @kernel
-def heed_contacts(goals: list[Evidence], body: Body, feet: list[Foot], touches: list[Touch], tuning: Tuning) -> None:
-    """A planted ball's goal is its anchor. And however still an arm has been, it gives way to a touch."""
+def heed_contacts(goals: list[Evidence], body: Body, holds: list[Hold], touches: list[Touch], tuning: Tuning) -> None:
+    """A held marker's goal is its anchor. And however still an arm has been, it gives way to a touch."""
+    for which, marker in enumerate(HELD):
+        if holds[which].is_held:
+            play_m = tuning.anchor_m if which < KNEES else tuning.rest_anchor_m * (1 if which < SEAT else _TRUNK_PLAY)
+            put(goals[marker].position, value(holds[which].anchor))
+            goals[marker].across_weight = goals[marker].along_weight = 1 / play_m**2
     for side in range(2):
-        if feet[side].is_planted:
-            ball = goals[BALL_OF_FOOT + side * SIDE_MARKERS]
-            put(ball.position, value(feet[side].anchor))
-            ball.across_weight = ball.along_weight = 1 / tuning.anchor_m**2
         most, first = max(touches[side].weight / 2, _CALM_WEIGHT), UPPER_ARM + side * SIDE_STEP
         for index in range(body.marker_count if touches[side].weight > 0 else 0):
             if first <= body.markers[index].link <= first + 2:
@@ -110,7 +122,6 @@ def follow_fit(
     tracks: list[Track],
     sightings: Sightings,
     body: Body,
-    presence: Presence,
     goals: list[Evidence],
     tuning: Tuning,
     step_s: float,
@@ -123,5 +134,4 @@ def follow_fit(
         change = scaled_along(marker.position - track.expected, value(own.seen.ray), across, along)
         put(track.velocity, track.velocity + change if goals[index].across_weight > 0 else ZERO)
         if own.confidence > 0:
-            share = max(heed, tuning.first_misfit * presence.links[marker.link].is_fresh)
-            put(track.misfit, track.misfit + (own.seen.position - marker.position - track.misfit) * share)
+            put(track.misfit, track.misfit + (own.seen.position - marker.position - track.misfit) * heed)

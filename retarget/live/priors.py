@@ -2,15 +2,17 @@
 
 import math
 
-from retarget.body.anatomy import ROOT, SIDE_STEP, THIGH
+from retarget.body.anatomy import CHEST, LOWER_BACK, ROOT, SIDE_STEP, THIGH, UPPER_BACK
+from retarget.body.kinematics import angle_of
 from retarget.body.presence import HIDDEN_AFTER_S, Presence
-from retarget.body.state import ABOUT_X, ANGLES, TRAVEL, TWIST, UNKNOWN_COUNT, Body
+from retarget.body.state import ABOUT_X, ABOUT_Z, ANGLES, TRAVEL, TWIST, UNKNOWN_COUNT, Body
 from retarget.compiled import kernel
 from retarget.sensors.tuning import Tuning
 from retarget.terms.aims import Aim
 from retarget.terms.priors import Prior, follow_palms, weigh_priors
-from retarget.vectors import UP, clamp, inverse, rotate, rotation_vector, turn_between, turn_value
+from retarget.vectors import UP, Vec, clamp, inverse, rotate, rotation_vector, turn_between, turn_value
 
+_SEATED_TWIST_RAD, _TURNING_S = 0.75, 0.08
 _RELAX_S = 0.35  # The time constant with which a hidden part settles.
 
 
@@ -34,7 +36,14 @@ def set_priors(
             if unknown.link in (ROOT, THIGH, THIGH + SIDE_STEP) and which != TWIST:  # These rest upright in the world.
                 rest += upright.x if which == ABOUT_X else upright.z
             priors[index].reference += (rest - unknown.value) * _settling(unseen_s, step_s)
-    if presence.holds_travel:
+    if presence.holds_pelvis:  # It turns only when the back has twisted far, as it does for someone who turns round.
+        twist_rad = 0.0
+        for link in LOWER_BACK, UPPER_BACK, CHEST:
+            twist_rad += angle_of(body, link, TWIST).value
+        turn = Vec(upright.x, twist_rad - clamp(twist_rad, -_SEATED_TWIST_RAD, _SEATED_TWIST_RAD), upright.z)
+        for which, angle_rad in (ABOUT_X, turn.x), (TWIST, turn.y), (ABOUT_Z, turn.z):
+            priors[ANGLES + which].reference = angle_rad * (1 - math.exp(-step_s / _TURNING_S))
+    if presence.holds_travel and not presence.links[ROOT].is_fresh:
         rise_m = body.standing_height_m - root.position.y
         priors[TRAVEL + 1].reference += rise_m * _settling(presence.links[THIGH].unseen_s, step_s)
     weigh_priors(priors, body, presence, tuning, step_s, (1.0, 1.0))

@@ -4,40 +4,38 @@ import math
 
 from retarget.body.anatomy import (
     CHEST,
+    FOOT,
     FOOT_LENGTH,
     HIP_WIDTH,
     LENGTH_COUNT,
     SHOULDER_WIDTH,
     SIDE_LENGTHS,
+    SIDE_STEP,
     TORSO_LENGTH,
 )
 from retarget.body.markers import ANKLE, BALL_OF_FOOT, SIDE_MARKERS
-from retarget.body.presence import Presence
 from retarget.body.shape import Length, Shape
 from retarget.body.state import Body
 from retarget.compiled import kernel
-from retarget.live.state import SURE, Foot, Learning, Sightings, Track
+from retarget.live.state import SURE, Hold, Learning, Sightings
 from retarget.sensors.sensor import Sensor
 from retarget.sensors.tuning import Tuning
 from retarget.vectors import (
+    TINY,
     UP,
     ZERO,
     Vec,
     clamp,
-    dot,
     inverse,
     length,
     put,
     rotate,
-    scaled_along,
     turn_value,
-    unit,
     value,
 )
 
 _MEMORY_FRAMES = 1800.0  # Old frames fade, so that a new performer is learned too.
 _PRIOR_SPREAD_M = 0.02  # How far a person's bone is from the standard one of their size.
-_ASYMMETRY_M = 0.02  # Jitter that would make the two sides count equally for each other.
 _NOTICEABLE_M = 0.0005
 _MAX_OFFSET_M = Vec(0.0, 0.12, 0.06)
 
@@ -53,35 +51,12 @@ def seen_length_m(sightings: Sightings, span: Length) -> float:
 
 
 @kernel
-def _missed_length_m(sightings: Sightings, body: Body, tracks: list[Track], span: Length) -> float:
-    """How much farther apart its ends are in the picture than they were fitted."""
-    fitted, missed = ZERO, ZERO
-    for end in range(4):
-        index, share = span.ends[end], 0.5 if end < 2 else -0.5
-        fitted = fitted + body.markers[index].position * share
-        missed = missed + scaled_along(value(tracks[index].misfit), value(sightings.of[index].seen.ray), share, 0.0)
-    return dot(missed, unit(fitted))
-
-
-@kernel
-def learn_lengths(
-    shape: Shape,
-    sightings: Sightings,
-    body: Body,
-    tracks: list[Track],
-    presence: Presence,
-    tuning: Tuning,
-    jitter_m: float,
-) -> None:
-    """A sensor that sees no scale has its bones judged in the picture, and its performer is given the standard size."""
+def learn_lengths(shape: Shape, sightings: Sightings, tuning: Tuning, jitter_m: float) -> None:
     seen_m, standard_m = 0.0, 0.0
     for index in range(LENGTH_COUNT):
         span = shape.lengths[index]
         sample_m = seen_length_m(sightings, span)
         stretch_m = jitter_m**2 * (2 + tuning.jitter_along_ratio**2) / (1.5 * span.standard_m)  # By jitter across it.
-        if not (tuning.sees_scale or math.isnan(sample_m)):  # A held body misses for other reasons.
-            missed_m = math.nan if presence.is_root_held else _missed_length_m(sightings, body, tracks, span)
-            sample_m, stretch_m = span.value_m + tuning.picture_gain * missed_m, 0.0
         if 0.3 < sample_m / span.standard_m < 2.0:
             miss_m = sample_m - span.total_m / span.count if span.count > 3 else 0.0
             weight = 1 / (1 + (miss_m / (0.02 + 4 * jitter_m)) ** 2)
@@ -91,18 +66,24 @@ def learn_lengths(
             span.total_m, span.count = keep * span.total_m + weight * (sample_m - stretch_m), keep * span.count + weight
         seen_m, standard_m = seen_m + span.total_m, standard_m + span.count * span.standard_m
     size = seen_m / standard_m if standard_m > 0 else 1.0
-    kinship, prior, unit_size = min((jitter_m / _ASYMMETRY_M) ** 2, 1.0), (jitter_m / _PRIOR_SPREAD_M) ** 2 + 1e-3, 1.0
-    if not tuning.sees_scale:
-        kinship, prior, unit_size = 1.0, 20.0, 1 / size
+    kinship, prior = min((jitter_m / (tuning.asymmetry_m + TINY)) ** 2, 1.0), (jitter_m / _PRIOR_SPREAD_M) ** 2 + 1e-3
     for index in range(LENGTH_COUNT):
         span, usual_m = shape.lengths[index], size * shape.lengths[index].standard_m
         other = shape.lengths[(index + SIDE_LENGTHS) % (2 * SIDE_LENGTHS) if index < HIP_WIDTH else index]
         total_m, count = span.total_m + kinship * other.total_m, span.count + kinship * other.count
-        weight = prior + tuning.picture_prior * count
-        weight += 0.2 * max(shape.lengths[SHOULDER_WIDTH].count / 2 - count, 0.0)  # What is seldom seen is badly seen.
-        mean_m = unit_size * clamp((total_m + weight * usual_m) / (count + weight), 0.55 * usual_m, 1.6 * usual_m)
+        weight = prior + tuning.usual_lengths * count
+        weight += 0.2 * max(shape.lengths[SHOULDER_WIDTH].count / 2 - count, 0.0)  # Seldom seen is badly seen.
+        mean_m = clamp((total_m + weight * usual_m) / (count + weight), 0.55 * usual_m, 1.6 * usual_m)
         if abs(mean_m - span.value_m) > _NOTICEABLE_M:
-            span.value_m, shape.size, shape.is_stale = mean_m, unit_size * size, True
+            span.value_m, shape.size, shape.is_stale = mean_m, size, True
+
+
+@kernel
+def forget_proportions(shape: Shape, learning: Learning) -> None:
+    """The next frames count as the first."""
+    learning.offsets_count = 0
+    for span in shape.lengths:
+        span.total_m = span.count = 0.0
 
 
 @kernel
@@ -111,7 +92,7 @@ def learn_offsets(
     learning: Learning,
     body: Body,
     sightings: Sightings,
-    feet: list[Foot],
+    holds: list[Hold],
     sensor: Sensor,
     jitter_m: float,
 ) -> None:
@@ -130,7 +111,8 @@ def learn_offsets(
             put(shape.learned_offsets[index], Vec(0.0, y, z))
     for side in range(2):
         ankle, ball = sightings.of[ANKLE + side * SIDE_MARKERS], sightings.of[BALL_OF_FOOT + side * SIDE_MARKERS]
-        if feet[side].is_planted and min(ankle.confidence, ball.confidence) >= SURE and not learning.are_lengths_known:
+        is_flat = holds[side].bears and rotate(body.links[FOOT + side * SIDE_STEP].turn, UP).y > 0.5
+        if is_flat and min(ankle.confidence, ball.confidence) >= SURE and not learning.are_lengths_known:
             foot_m, slope = shape.lengths[FOOT_LENGTH + side * SIDE_LENGTHS].value_m, learning.seen_slopes[side]
             learning.slope_counts[side] = count = min(learning.slope_counts[side] + 1, _MEMORY_FRAMES)
             # A heel is often raised and never lowered, so steeper samples count for little.

@@ -13,7 +13,9 @@ from retarget.live.state import Clock, Recovery, Sightings, Track
 from retarget.sensors.tuning import Tuning
 from retarget.terms.aims import HEAD_AIM, Aim
 from retarget.vectors import (
+    IDENTITY,
     UP,
+    ZERO,
     compose,
     cross,
     dot,
@@ -29,6 +31,7 @@ from retarget.vectors import (
     value,
 )
 
+_UPRIGHT_COSINE = 0.65
 _CLEAR_BEND_RAD = 0.45  # A straighter limb does not show which way its hinge points.
 _STUCK_M, _STUCK_S = 0.12, 0.3  # A limb that misses its points by this much for this long is in a false minimum.
 # Each limb's first link, and the marker at its hinge.
@@ -92,7 +95,12 @@ def track_presence(
             recovery.stuck_s[limb] = -4 * _STUCK_S
     thighs_s = min(links[THIGH].unseen_s, links[THIGH + SIDE_STEP].unseen_s)
     presence.is_root_held = links[ROOT].unseen_s > HIDDEN_AFTER_S or thighs_s > tuning.legless_s
-    presence.holds_travel = presence.is_root_held and not (links[ROOT].is_fresh and is_lost)
+    trunk, sees_hips = ZERO, links[ROOT].unseen_s <= HIDDEN_AFTER_S
+    for step in 0, SIDE_MARKERS:
+        trunk = trunk + sightings.of[SHOULDER + step].accepted - sightings.of[HIP + step].accepted
+    presence.holds_pelvis = presence.is_root_held and sees_hips and unit(trunk).y > _UPRIGHT_COSINE
+    finds_hips = links[ROOT].is_fresh and is_lost and links[ROOT].unseen_s == 0
+    presence.holds_travel = presence.is_root_held and not finds_hips
     recovery.has_body_jumped = links[ROOT].is_fresh or (was_held and not presence.is_root_held)
     return restarts
 
@@ -100,14 +108,14 @@ def track_presence(
 @kernel
 def pose_afresh(body: Body, presence: Presence, sightings: Sightings, shape: Shape, restarts: bool) -> None:
     if restarts:
-        _start_trunk(body, sightings, shape.lengths[TORSO_LENGTH].value_m)
+        _start_trunk(body, sightings, shape.lengths[TORSO_LENGTH].value_m, presence.holds_pelvis)
     for upper, hinge in _LIMBS:
         if presence.links[upper].is_fresh:
             _aim_limb(body, sightings, upper, hinge)
 
 
 @kernel
-def _start_trunk(body: Body, sightings: Sightings, torso_m: float) -> None:
+def _start_trunk(body: Body, sightings: Sightings, torso_m: float, is_upright: bool) -> None:
     l_shoulder, r_shoulder = sightings.of[SHOULDER].seen.position, sightings.of[SHOULDER + SIDE_MARKERS].seen.position
     l_hip, r_hip = sightings.of[HIP], sightings.of[HIP + SIDE_MARKERS]
     shoulders, left = (l_shoulder + r_shoulder) * 0.5, l_shoulder - r_shoulder
@@ -115,7 +123,7 @@ def _start_trunk(body: Body, sightings: Sightings, torso_m: float) -> None:
     if min(l_hip.confidence, r_hip.confidence) > 0:
         hips = (l_hip.seen.position + r_hip.seen.position) * 0.5
         left = left + (l_hip.seen.position - r_hip.seen.position)
-    put_turn(body.links[ROOT].neutral, facing(turn_between(UP, shoulders - hips), left))
+    put_turn(body.links[ROOT].neutral, facing(IDENTITY if is_upright else turn_between(UP, shoulders - hips), left))
     for axis, coordinate_m in enumerate(hips):
         body.unknowns[TRAVEL + axis].value = coordinate_m
     for index in range(ANGLES, UNKNOWN_COUNT):

@@ -10,10 +10,15 @@ from retarget.body.presence import Presence
 from retarget.body.shape import BALL_JOINTS
 from retarget.body.state import JOINT_COUNT, TWIST, Body
 from retarget.compiled import kernel
+from retarget.hands.digits import FINGER_JOINTS
 from retarget.live.state import Shown
+from retarget.terms import Cost
+from retarget.terms.ground import deepest_m
 from retarget.terms.soles import SOLE_PLAY_M
 from retarget.vectors import (
     FORWARD,
+    IDENTITY,
+    UP,
     Quat,
     Vec,
     blend,
@@ -25,11 +30,16 @@ from retarget.vectors import (
     rotate,
     store_turn,
     turn_value,
+    value,
+    within,
 )
 
 CATCH_UP_S = 0.35
 _WRIST_TWIST_SHARE = 0.5  # A skin wrings if the elbow or the wrist takes all of the forearm's twist.
-_MAX_TOE_BEND_RAD = 1.1
+_MAX_TOE_BEND_RAD, _ON_INSTEP_RAD = 1.7, 1.2
+_FINGERS, _FINGERS_A_HAND = tuple(FINGER_JOINTS), len(FINGER_JOINTS) // 2
+_FLAT_HAND_M, _FREE_HAND_M = 0.07, 0.15  # Heights of a wrist.
+_LOWERING_M_S = 0.3  # Of a body that stood on a hidden leg, when that leg turns out to be elsewhere.
 
 
 @kernel
@@ -43,14 +53,50 @@ def ease_jumps(shown: Shown, presence: Presence, has_body_jumped: bool, has_star
 
 
 @kernel
-def write_pose(shown: Shown, translation_m: Floats, rotations: Floats, body: Body, size: float, step_s: float) -> None:
+def _toe_bend_rad(foot: Quat, room: float) -> float:
+    """Upwards, or downwards for a foot that lies on its instep. `room` is the ball's height in toe lengths."""
+    slope_rad = math.asin(clamp(-rotate(foot, FORWARD).y, 0.0, 1.0))
+    needed_rad = max(slope_rad - math.asin(clamp(room, 0.0, 1.0)), 0.0)
+    if rotate(foot, UP).y >= 0:
+        return min(needed_rad, _MAX_TOE_BEND_RAD)
+    if slope_rad < _ON_INSTEP_RAD:
+        return -needed_rad
+    return min(needed_rad * (math.pi / slope_rad - 1), _MAX_TOE_BEND_RAD)
+
+
+@kernel
+def _lowest_shown_m(shown: Shown, body: Body) -> float:
+    """The lowest joint or ball. Links that are catching up can swing through the floor on their way."""
+    put(shown.joints[ROOT], value(shown.position))
+    put_turn(shown.world_turns[ROOT], turn_value(shown.turns[ROOT]))
+    lowest_m = shown.position.y
+    for index in range(1, LINK_COUNT):
+        parent = body.links[index].parent
+        put(shown.joints[index], shown.joints[parent] + rotate(shown.world_turns[parent], body.links[index].offset))
+        put_turn(
+            shown.world_turns[index], compose(turn_value(shown.world_turns[parent]), turn_value(shown.turns[index]))
+        )
+        lowest_m = min(lowest_m, shown.joints[index].y)
+    for side in range(2):
+        ball = body.markers[BALL_OF_FOOT + side * SIDE_MARKERS]
+        lowest_m = min(lowest_m, shown.joints[ball.link].y + rotate(shown.world_turns[ball.link], ball.offset).y)
+    return lowest_m
+
+
+@kernel
+def write_pose(
+    shown: Shown, translation_m: Floats, rotations: Floats, body: Body, cost: Cost, size: float, step_s: float
+) -> None:
     """Fill (3,) root travel and (joints, 4) rotations."""
     root = body.links[ROOT]
-    sunk_m = 0.0
+    sunk_m = deepest_m(body, cost.ground) * (cost.ground.weight > 0)
     for side in range(2):
-        for sole in (BALL_OF_FOOT, HEEL):
-            marker = body.markers[sole + side * SIDE_MARKERS]
-            sunk_m = max(sunk_m, marker.floor_height_m - marker.position.y - 2 * SOLE_PLAY_M)
+        for end in (BALL_OF_FOOT, HEEL):
+            marker = body.markers[end + side * SIDE_MARKERS]
+            sunk_m = max(sunk_m, cost.soles[side].floor_m + marker.floor_height_m - marker.position.y - 2 * SOLE_PLAY_M)
+    is_leg_returning = max(shown.catch_up_s[FOOT], shown.catch_up_s[FOOT + SIDE_STEP]) > step_s
+    shown.lift_m = sunk_m = max(sunk_m, is_leg_returning * (shown.lift_m - _LOWERING_M_S * step_s))
+    is_catching_up = False
     for index, link in enumerate(body.links):
         local = turn_value(link.local)
         part = index - SIDE_STEP if index > FOOT else index
@@ -62,6 +108,7 @@ def write_pose(shown: Shown, translation_m: Floats, rotations: Floats, body: Bod
         if shown.catch_up_s[index] > step_s:
             before = shown.catch_up_s[index] / CATCH_UP_S
             shown.catch_up_s[index] -= step_s
+            is_catching_up = True
             after = shown.catch_up_s[index] / CATCH_UP_S
             share = 1 - after * after * (3 - 2 * after) / (before * before * (3 - 2 * before))
             local = blend(turn_value(shown.turns[index]), local, share)
@@ -72,11 +119,17 @@ def write_pose(shown: Shown, translation_m: Floats, rotations: Floats, body: Bod
     for index in range(JOINT_COUNT):
         joint = body.joints[index]
         store_turn(rotations, index, turn_value(shown.turns[joint.link] if joint.is_pivot else shown.idle[index]))
-    for side in range(2):  # Toes bend so as not to go through the floor.
-        ball = body.markers[BALL_OF_FOOT + side * SIDE_MARKERS]
-        room = clamp((ball.position.y - ball.floor_height_m) / (TOE_LENGTH_M * size), 0.0, 1.0)
-        slope = clamp(-rotate(body.links[ball.link].turn, FORWARD).y, 0.0, 1.0)
-        half = clamp(math.asin(slope) - math.asin(room), 0.0, _MAX_TOE_BEND_RAD) / 2
+    for side in range(2):  # Fingers straighten and toes bend, so as not to go through the floor.
+        wrist_m = body.links[HAND + side * SIDE_STEP].position.y - cost.ground.height_m
+        shown.flatness[side] = within(wrist_m, _FLAT_HAND_M, _FREE_HAND_M)
+        for finger in range(side * _FINGERS_A_HAND, (side + 1) * _FINGERS_A_HAND if shown.flatness[side] > 0 else 0):
+            curl = turn_value(shown.idle[_FINGERS[finger]])
+            store_turn(rotations, _FINGERS[finger], blend(curl, IDENTITY, shown.flatness[side]))
+        ball, sole = body.markers[BALL_OF_FOOT + side * SIDE_MARKERS], cost.soles[side]
+        height_m = ball.position.y - ball.floor_height_m
+        height_m -= sole.level_m if height_m > sole.level_m - TOE_LENGTH_M else sole.floor_m
+        half = _toe_bend_rad(turn_value(body.links[ball.link].turn), height_m / (TOE_LENGTH_M * size)) / 2
         store_turn(rotations, BALL_JOINTS[side], Quat(-math.sin(half), 0.0, 0.0, math.cos(half)))
     translation_m[0], translation_m[2] = shown.position.x, shown.position.z
-    translation_m[1] = shown.position.y - body.standing_height_m
+    sunk_m = max(cost.ground.height_m - _lowest_shown_m(shown, body), 0.0) if is_catching_up else 0.0
+    translation_m[1] = shown.position.y + sunk_m - body.standing_height_m

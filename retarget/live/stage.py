@@ -1,133 +1,149 @@
-"""Keep the performer on the floor, by moving the sensor on the stage."""
+"""Keep the performer on what bears them, by moving the sensor on the stage."""
 
 import math
 
 from retarget.body.anatomy import ROOT, TORSO_LENGTH
-from retarget.body.markers import ANKLE, BALL_OF_FOOT, HIP, KNEE, SHOULDER, SIDE_MARKERS
-from retarget.body.presence import HIDDEN_AFTER_S, Presence
-from retarget.body.shape import Shape
+from retarget.body.markers import ANKLE, FLESH_M, HELD, HELD_COUNT, HIP, KNEES, SHOULDER, SIDE_MARKERS
+from retarget.body.presence import HIDDEN_AFTER_S
 from retarget.body.state import Body
 from retarget.compiled import kernel
-from retarget.live.state import Foot, Sightings, Stage, Track
-from retarget.live.tilt import learn_tilt, middle, pair_unseen_s, seen_place
-from retarget.sensors.tuning import Tuning
-from retarget.terms.aims import HEAD_AIM, Aim
+from retarget.live.carrying import carry_sensor
+from retarget.live.levels import KNOWN_FLOOR_S, ground_m, planted_height_m, seen_sole_m
+from retarget.live.mounting import compose_turns
+from retarget.live.state import Hold, Levels, Sightings, Solver, Stage
+from retarget.live.tilt import learn_tilt, middle, pair_unseen_s
+from retarget.sensors.sensor import Sensor
 from retarget.terms.soles import NEAR_FLOOR_M
 from retarget.vectors import (
     IDENTITY,
-    TINY,
+    LEFT,
     UP,
+    ZERO,
+    Quat,
     Vec,
     clamp,
+    compose,
+    from_rotation_vector,
     length,
     put,
+    put_turn,
     rotate,
+    scaled_along,
+    turn_value,
     value,
 )
 
 _UNSEEN_FLOOR_S = 0.7
 _CARRY_S = 0.15
-_LONGEST_FLIGHT_S = 4.0  # Whoever stays above the floor for longer is standing on it.
+_QUICK_S, _SETTLING_S = 0.2, 0.5  # Times in which a gap to the floor is closed.
+_DEPTH_HASTE = 5.0  # A small lean towards a camera is mostly its doubt about the distance, and is taken out sooner.
+_FIRST_FLIGHT_S = 0.5
 _LEAN_M = 0.15  # How far the shoulders of someone whose hips are out of view can move before they count as re-seated.
 
 
 @kernel
-def _farther_by_size_m(sightings: Sightings, body: Body, side: int) -> float:
-    """How much farther than the fit a camera's own depths and the lengths of one side's bones put the body."""
-    step, seen_m, own_m = side * SIDE_MARKERS, TINY, TINY
-    for start, end in (SHOULDER, HIP), (HIP, KNEE), (KNEE, ANKLE):
-        if sightings.of[end + step].confidence > 0:
-            seen_m += length(seen_place(sightings, body, start + step) - seen_place(sightings, body, end + step))
-            own_m += length(body.markers[start + step].position - body.markers[end + step].position)
-    return sightings.distance_m * clamp(own_m / seen_m - 1, -0.2, 0.2)
-
-
-@kernel
-def _unfitted_drop_m(sightings: Sightings, body: Body, tuning: Tuning, side: int) -> float:
-    """How much lower the evidence alone puts an ankle than the fit has accepted.
-
-    One camera's fit can meet a wrong floor by moving the body along the rays and folding it, which hides the error.
-    """
-    ankle = sightings.of[ANKLE + side * SIDE_MARKERS]
-    farther_m = tuning.floor_by_size * _farther_by_size_m(sightings, body, side)
-    return -(tuning.inherited_depth * ankle.depth_error_m + farther_m) * ankle.seen.ray.y
-
-
-@kernel
 def _floor_error_m(
-    stage: Stage, sightings: Sightings, body: Body, feet: list[Foot], tuning: Tuning, jitter_m: float, step_s: float
-) -> float:
-    """How far to lower the performer in this frame."""
-    height_m, is_planted = math.inf, False
-    for side in range(2):
-        foot = feet[side]
-        if foot.is_seen:
-            sole_m = foot.recent.y - body.markers[BALL_OF_FOOT + side * SIDE_MARKERS].floor_height_m
-            sole_m -= _unfitted_drop_m(sightings, body, tuning, side)
-            if foot.is_planted and is_planted:
-                height_m = (height_m + sole_m) / 2 if abs(height_m - sole_m) < 0.05 else min(height_m, sole_m)
-            elif foot.is_planted or not is_planted:
-                height_m = sole_m if foot.is_planted else min(height_m, sole_m)
-            is_planted = is_planted or foot.is_planted
-    if height_m == math.inf:  # With both legs hidden, the performer is taken to stand.
-        is_hidden = min(sightings.of[ANKLE].unseen_s, sightings.of[ANKLE + SIDE_MARKERS].unseen_s) > HIDDEN_AFTER_S
-        stage.floor_s *= 1 - is_hidden * step_s
-        return is_hidden * (body.links[ROOT].position.y - body.standing_height_m) * step_s / _UNSEEN_FLOOR_S
-    stage.aloft_s = 0.0 if is_planted or height_m < NEAR_FLOOR_M / 2 else stage.aloft_s + step_s
-    is_aloft = (
-        stage.aloft_s > (_LONGEST_FLIGHT_S if stage.floor_s > 0 else 0.5)
-        and body.links[ROOT].position.y > height_m + 0.3
-    )
-    play_m = tuning.floor_play_m if is_planted else tuning.floor_play_m + 2 * jitter_m + tuning.bias_across_m
-    excess_m = height_m - clamp(height_m, -play_m, play_m * tuning.hover_ratio)
-    if is_planted:
-        stage.floor_s += step_s
-        return excess_m * step_s / (min(stage.floor_s, tuning.floor_memory_s) + 3 * step_s)
-    return excess_m * min(step_s / 0.2, 1.0) if excess_m < 0 or is_aloft else 0.0
-
-
-@kernel
-def learn_stage(
     stage: Stage,
     sightings: Sightings,
     body: Body,
-    shape: Shape,
-    presence: Presence,
-    feet: list[Foot],
-    tracks: list[Track],
-    aims: list[Aim],
-    tuning: Tuning,
+    holds: list[Hold],
+    levels: Levels,
+    sensor: Sensor,
     jitter_m: float,
     step_s: float,
-) -> None:
-    """Runs after the fit. The first call puts the performer at the origin, upright and on the floor."""
-    root, speed_m_s, turned = value(body.links[ROOT].position), length(tracks[HIP].velocity), IDENTITY
-    if tuning.is_stage_known:
+) -> float:
+    """How far to lower the performer in this frame."""
+    tuning, is_known = sensor.tuning, stage.floor_s >= KNOWN_FLOOR_S
+    height_m = planted_height_m(holds, levels, body)
+    if height_m < math.inf:
+        stage.aloft_s, stage.floor_s = 0.0, stage.floor_s + step_s
+        excess_m = height_m - clamp(height_m, -tuning.floor_play_m, tuning.floor_play_m * tuning.hover_ratio)
+        memory_s = tuning.carried_floor_s if sensor.mount.is_moving else tuning.floor_memory_s
+        return excess_m * step_s / (min(stage.floor_s, memory_s) + 3 * step_s)
+    root = body.links[ROOT]
+    if not (holds[0].is_seen or holds[1].is_seen) and rotate(root.turn, UP).y > 0.5:
+        # With both legs hidden, the performer is taken to stand.
+        is_hidden = min(sightings.of[ANKLE].unseen_s, sightings.of[ANKLE + SIDE_MARKERS].unseen_s) > HIDDEN_AFTER_S
+        stage.floor_s *= 1 - is_hidden * step_s
+        return is_hidden * (root.position.y - ground_m(levels) - body.standing_height_m) * step_s / _UNSEEN_FLOOR_S
+    is_borne = False
+    for which in range(HELD_COUNT):
+        hold, is_borne = holds[which], is_borne or holds[which].bears
+        if hold.is_seen and which < KNEES:
+            height_m = min(height_m, seen_sole_m(hold, body, which) - ground_m(levels))
+        elif hold.is_seen:
+            height_m = min(height_m, hold.recent.y - FLESH_M[which // 2] - levels.lowest_m)
+    if height_m == math.inf:
+        return 0.0
+    stage.aloft_s = 0.0 if height_m < NEAR_FLOOR_M / 2 or (is_borne and is_known) else stage.aloft_s + step_s
+    stage.floor_s += step_s * (is_borne and abs(height_m) < NEAR_FLOOR_M / 2)
+    play_m = tuning.floor_play_m + 2 * jitter_m + tuning.bias_across_m
+    excess_m, closing_s = height_m - clamp(height_m, -play_m, play_m * tuning.hover_ratio), math.inf
+    if excess_m < 0:  # Under a known floor, they may be on their way to a lower one.
+        is_lower = levels.under_feet_m < ground_m(levels) or tuning.drift_s == math.inf
+        closing_s = tuning.drift_s if is_known and is_lower else _QUICK_S
+    elif stage.aloft_s > (tuning.flight_s if is_known else _FIRST_FLIGHT_S):
+        closing_s = _QUICK_S
+    elif is_borne and height_m < tuning.bed_m:
+        closing_s = _SETTLING_S
+    return excess_m * min(step_s / closing_s, 1.0)
+
+
+@kernel
+def _heading_rad(turn: Quat) -> float:
+    left = rotate(turn, LEFT)
+    return math.atan2(-left.z, left.x)
+
+
+@kernel
+def _first_shift(s: Solver, turned: Quat, sees_hips: bool) -> Vec:
+    """To the origin, or to where the performer was before a cut, with their lowest part on the floor."""
+    stage, body = s.stage, s.body
+    root, height_m = value(body.links[ROOT].position), body.standing_height_m
+    if not sees_hips:  # The second solve will start from the shoulders.
+        root = middle(s.sightings, body, SHOULDER) - UP * s.shape.lengths[TORSO_LENGTH].value_m
+    if pair_unseen_s(s.sightings, ANKLE) == 0:
+        height_m = 0.0
+        for which, index in enumerate(HELD):
+            above_m = body.markers[index].floor_height_m + FLESH_M[which // 2]
+            if which < KNEES or s.sightings.of[index].confidence > 0:
+                height_m = max(height_m, above_m - rotate(turned, body.markers[index].position - root).y)
+        if stage.keeps_heading:
+            own = compose(turned, turn_value(body.links[ROOT].turn))
+            heading = from_rotation_vector(UP * (_heading_rad(turn_value(s.shown.turns[ROOT])) - _heading_rad(own)))
+            put_turn(stage.heading, heading)
+            put(stage.sensor_position, root + rotate(heading, stage.sensor_position - root))
+            compose_turns(stage)
+    place = value(s.shown.position) if stage.rejoins else root if stage.keeps_place else ZERO
+    stage.rejoins = stage.keeps_heading = False
+    return Vec(place.x, ground_m(s.levels) + height_m, place.z) - root
+
+
+@kernel
+def learn_stage(s: Solver) -> None:
+    """Runs after the fit, and changes only the solver's `stage`. The first call places the performer."""
+    stage, sightings, body, jitter_m, step_s = s.stage, s.sightings, s.body, s.jitter.size_m, s.clock.step_s
+    root, speed_m_s, turned = value(body.links[ROOT].position), length(s.tracks[HIP].velocity), IDENTITY
+    if s.sensor.tuning.is_stage_known:
         return
-    sees_hips = presence.links[ROOT].unseen_s <= HIDDEN_AFTER_S
+    sees_hips = s.presence.links[ROOT].unseen_s <= HIDDEN_AFTER_S
     if not stage.tilt.is_known:
-        turned = learn_tilt(stage, sightings, body, presence, feet, aims[HEAD_AIM], tuning, speed_m_s, step_s)
+        turned = learn_tilt(stage, sightings, body, s.holds, s.levels, s.sensor, speed_m_s, step_s)
     if not stage.is_placed:
-        height_m = body.standing_height_m
-        if pair_unseen_s(sightings, ANKLE) == 0:
-            height_m = 0.1
-            for side in range(2):
-                ball = body.markers[BALL_OF_FOOT + side * SIDE_MARKERS]
-                height_m = max(height_m, ball.floor_height_m - rotate(turned, ball.position - root).y)
-        shift = UP * (height_m - root.y) if stage.keeps_place else Vec(0.0, height_m, 0.0) - root
-    elif not presence.is_root_held:
-        shift = UP * -_floor_error_m(stage, sightings, body, feet, tuning, jitter_m, step_s)
+        shift = _first_shift(s, turned, sees_hips)
+    elif not s.presence.is_root_held:
+        carry_sensor(stage, sightings, body, s.holds, s.sensor, step_s)
+        shift = UP * -_floor_error_m(stage, sightings, body, s.holds, s.levels, s.sensor, jitter_m, step_s)
     elif sees_hips:  # The root is held, so carry the sensor instead, until the hips are at it again.
-        farther = sightings.of[HIP].seen.ray * (
-            (_farther_by_size_m(sightings, body, 0) + _farther_by_size_m(sightings, body, 1)) / 2
-        )
-        shift, stage.floor_s = (root - middle(sightings, body, HIP) - farther) * min(step_s / _CARRY_S, 1.0), 0.0
+        shift = (root - middle(sightings, body, HIP)) * min(step_s / _CARRY_S, 1.0)
     else:
         # Likewise, until the shoulders are above it. That is slow, so that a lean shows.
         seen = (sightings.of[SHOULDER].seen.position + sightings.of[SHOULDER + SIDE_MARKERS].seen.position) * 0.5
-        lean = root + UP * (shape.lengths[TORSO_LENGTH].value_m + body.markers[SHOULDER].standard_offset.y) - seen
+        lean = root + UP * (s.shape.lengths[TORSO_LENGTH].value_m + body.markers[SHOULDER].standard_offset.y) - seen
         far = max(1 - _LEAN_M / (length(lean) + 1e-9), 0.0)
+        lean = scaled_along(lean, value(sightings.of[SHOULDER].seen.ray), 1.0, 1 + (_DEPTH_HASTE - 1) * (far == 0))
         shift = lean * (min(step_s * (0.25 + 6 * far), 1.0) if pair_unseen_s(sightings, SHOULDER) == 0 else 0.0)
+    if s.presence.is_root_held:
         stage.floor_s = 0.0
     put(stage.sensor_position, stage.sensor_position + shift)
     stage.is_placed = True

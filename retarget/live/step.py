@@ -4,26 +4,32 @@ import math
 
 from humanoid.arrays import Floats
 from retarget.body.kinematics import place_body, rebase_root
+from retarget.body.markers import HANDS
 from retarget.body.presence import HIDDEN_AFTER_S
 from retarget.body.shape import reshape
 from retarget.body.state import SLIDE, TRAVEL
 from retarget.compiled import entry, kernel
 from retarget.fit import improve_fit
 from retarget.live.aiming import age_aims
-from retarget.live.feet import is_down, plant_feet
+from retarget.live.carrying import stop_carriage
+from retarget.live.contacts import contact_bits
+from retarget.live.feet import plant_feet
 from retarget.live.jitter import measure_jitter
+from retarget.live.levels import find_levels, forget_levels, set_floors, were_found_askew
+from retarget.live.mounting import follow_mount
 from retarget.live.prediction import expect_markers, follow_fit, heed_contacts, set_goals
 from retarget.live.priors import set_priors
-from retarget.live.proportions import learn_lengths, learn_offsets
-from retarget.live.reading import compare_with_fit, read_points, weigh_points
+from retarget.live.proportions import forget_proportions, learn_lengths, learn_offsets
+from retarget.live.reading import read_points, slide_points, weigh_points
 from retarget.live.recovery import pose_afresh, track_presence
+from retarget.live.rests import hold_rests, weigh_ground
 from retarget.live.showing import ease_jumps, write_pose
 from retarget.live.stage import learn_stage
 from retarget.live.state import Clock, Solver
 from retarget.live.vetting import BACKWARDS, START_AGAIN, discard_all, refuse_outliers, shows_a_body, undo_swaps
-from retarget.sensors.camera import Lens
 from retarget.terms.aims import HEAD_AIM
 from retarget.terms.soles import weigh_sole
+from retarget.vectors import UP, put
 
 _SHORTEST_STEP_S, _LONGEST_STEP_S = 0.002, 0.25
 _ITERATIONS, _FRESH_ITERATIONS = 4, 16
@@ -32,14 +38,15 @@ _SETTLED = 0.04  # Radians: after a step this small, the next would be lost in t
 
 @entry
 def track(
-    solvers: list[Solver], time_s: float, points: Floats, lens: Lens, translation_m: Floats, rotations: Floats
-) -> tuple[bool, bool, bool, int]:
+    solvers: list[Solver], time_s: float, points: Floats, translation_m: Floats, rotations: Floats
+) -> tuple[bool, int, int]:
     """Advance `solvers[0]` and write its pose. Gives whether anyone was seen, the contacts and the shape's version."""
     s = solvers[0]
     _tick(s.clock, time_s)
+    _follow_sensor(s)
     is_seen = is_done = False
     while not is_done:  # The first frame is solved twice: once to find the stage, then on it.
-        is_seen = _read(s, points, lens)
+        is_seen = _read(s, points)
         is_fresh = _prepare_body(s, is_seen)
         _set_cost(s)
         _fit(s, is_fresh)
@@ -49,10 +56,10 @@ def track(
     is_measured = is_seen or (face.weight > 0 and face.age_s == 0)  # A face may be tracked with no body.
     s.clock.lost_s = 0.0 if is_seen else s.clock.lost_s + s.clock.step_s
     s.clock.has_started = s.clock.has_started or is_measured
-    write_pose(s.shown, translation_m, rotations, s.body, s.shape.size, s.clock.step_s)
+    write_pose(s.shown, translation_m, rotations, s.body, s.cost, s.shape.size, s.clock.step_s)
     age_aims(s.cost.aims, s.clock.step_s)
-    left, right = is_down(s.feet, s.body, s.tracks, s.clock, 0), is_down(s.feet, s.body, s.tracks, s.clock, 1)
-    return is_measured, left and is_measured, right and is_measured, s.body.shape_version
+    contacts = contact_bits(s.holds, s.body, s.tracks, s.cost.ground, s.clock.step_s)
+    return is_measured, contacts * is_measured, s.body.shape_version
 
 
 @kernel
@@ -64,10 +71,29 @@ def _tick(clock: Clock, time_s: float) -> None:
 
 
 @kernel
-def _read(s: Solver, points: Floats, lens: Lens) -> bool:
+def _follow_sensor(s: Solver) -> None:
+    """Forget what a cut, a sensor that turns out to be on its side, or a long absence has made worthless."""
+    is_cut = s.sensor.mount.shot != s.stage.shot
+    starts_afresh = follow_mount(s.stage, s.sensor, s.clock)
+    if starts_afresh and not is_cut:
+        forget_proportions(s.shape, s.learning)
+    if s.sensor.tuning.floor_lasts_s < s.clock.lost_s < math.inf or were_found_askew(s.levels, s.stage):
+        s.stage.floor_s = 0.0
+        forget_levels(s.levels)
+    elif s.presence.is_root_held or (starts_afresh and not is_cut):
+        forget_levels(s.levels)
+    if starts_afresh:
+        s.clock.lost_s = math.inf
+    if s.presence.is_root_held or s.clock.lost_s > HIDDEN_AFTER_S:
+        stop_carriage(s.stage.carriage)
+    put(s.stage.sensor_position, s.stage.sensor_position + s.stage.carriage.velocity * s.clock.step_s)
+
+
+@kernel
+def _read(s: Solver, points: Floats) -> bool:
     """Put the points on the stage and vet them. Without a body to fit, none of them counts."""
-    expect_markers(s.tracks, s.body, s.sightings, s.sensor.tuning, s.clock.step_s)
-    read_points(s.sightings, points, lens, s.sensor, s.body, s.stage, s.clock)
+    expect_markers(s.tracks, s.body, s.sightings, s.sensor, s.stage, s.clock.step_s)
+    read_points(s.sightings, points, s.sensor, s.body, s.stage, s.clock)
     is_seen = True
     if s.clock.lost_s <= HIDDEN_AFTER_S:  # Only a body that is being followed has a past to vet against.
         verdict = undo_swaps(s.sightings, s.body, s.tracks, s.stage, s.sensor.tuning, s.clock.step_s)
@@ -88,9 +114,14 @@ def _prepare_body(s: Solver, is_seen: bool) -> bool:
     if s.clock.has_started:
         measure_jitter(s.jitter, s.sightings, s.body, s.shape, s.sensor.tuning, s.clock.step_s)
     if not s.learning.are_lengths_known:
-        learn_lengths(s.shape, s.sightings, s.body, s.tracks, s.presence, s.sensor.tuning, s.jitter.size_m)
+        learn_lengths(s.shape, s.sightings, s.sensor.tuning, s.jitter.size_m)
     if s.shape.is_stale:
+        before_m = s.body.standing_height_m
         reshape(s.body, s.shape)
+        if s.presence.holds_travel and before_m > 0:  # Hidden legs go on standing, however long they turn out to be.
+            taller = UP * (s.body.standing_height_m - before_m)
+            s.body.unknowns[TRAVEL + 1].value += taller.y
+            put(s.stage.sensor_position, s.stage.sensor_position + taller)
     weigh_points(s.sightings, s.body, s.sensor, s.touches, s.stage, s.jitter.size_m, s.clock.step_s)
     restarts = track_presence(
         s.presence, s.recovery, s.sightings, s.body, s.tracks, s.cost.aims, s.sensor.tuning, s.clock
@@ -106,13 +137,17 @@ def _prepare_body(s: Solver, is_seen: bool) -> bool:
 def _set_cost(s: Solver) -> None:
     """The body is still in the last frame's pose."""
     step_s, jitter_m = s.clock.step_s, s.jitter.size_m
-    plant_feet(s.feet, s.sightings, s.body, s.presence, s.sensor, jitter_m, step_s)
+    plant_feet(s.holds, s.sightings, s.body, s.presence, s.levels, s.stage, s.sensor, jitter_m, step_s)
+    find_levels(s.levels, s.holds, s.body, s.stage, s.sensor.tuning, step_s)
+    hold_rests(s.holds, s.sightings, s.body, s.presence, s.levels, s.sensor, jitter_m, step_s)
+    set_floors(s.cost, s.levels, s.holds, s.body, s.stage, s.sensor.tuning, step_s)
+    weigh_ground(s.cost.ground, s.body, s.presence, s.sensor.tuning, (s.holds[HANDS].bears, s.holds[HANDS + 1].bears))
     for index in range(s.body.marker_count):
         s.cost.evidence[index] = s.sightings.of[index].seen
     set_goals(s.cost.goals, s.tracks, s.sightings, s.body, s.presence, s.sensor, jitter_m, step_s)
-    heed_contacts(s.cost.goals, s.body, s.feet, s.touches, s.sensor.tuning)
+    heed_contacts(s.cost.goals, s.body, s.holds, s.touches, s.sensor.tuning)
     for side in range(2):
-        weigh_sole(s.cost.soles[side], s.body, s.presence, s.sensor.tuning, side, s.feet[side].is_planted)
+        weigh_sole(s.cost.soles[side], s.body, s.presence, s.sensor.tuning, side, s.holds[side].bears)
     set_priors(s.cost.priors, s.body, s.presence, s.cost.aims, s.sensor.tuning, step_s)
 
 
@@ -121,28 +156,16 @@ def _fit(s: Solver, is_fresh: bool) -> None:
     for _ in range(_FRESH_ITERATIONS if is_fresh else _ITERATIONS):
         if improve_fit(s.body, s.equations, s.cost) < _SETTLED * (0.1 if is_fresh else 1.0):
             break
-    compare_with_fit(s.sightings, s.body)
+    slide_points(s.sightings, s.body, s.sensor.tuning, s.clock.step_s)
     s.body.unknowns[SLIDE].value = 0.0
-    follow_fit(s.tracks, s.sightings, s.body, s.presence, s.cost.goals, s.sensor.tuning, s.clock.step_s)
+    follow_fit(s.tracks, s.sightings, s.body, s.cost.goals, s.sensor.tuning, s.clock.step_s)
     rebase_root(s.body)
 
 
 @kernel
 def _learn(s: Solver, is_seen: bool) -> None:
     if is_seen:
-        was_placed, tuning, jitter_m = s.stage.is_placed, s.sensor.tuning, s.jitter.size_m
-        learn_stage(
-            s.stage,
-            s.sightings,
-            s.body,
-            s.shape,
-            s.presence,
-            s.feet,
-            s.tracks,
-            s.cost.aims,
-            tuning,
-            jitter_m,
-            s.clock.step_s,
-        )
+        was_placed = s.stage.is_placed
+        learn_stage(s)
         if was_placed:
-            learn_offsets(s.shape, s.learning, s.body, s.sightings, s.feet, s.sensor, jitter_m)
+            learn_offsets(s.shape, s.learning, s.body, s.sightings, s.holds, s.sensor, s.jitter.size_m)

@@ -9,8 +9,8 @@ from retarget.body.presence import HIDDEN_AFTER_S
 from retarget.body.state import Body
 from retarget.compiled import entry, kernel
 from retarget.hands.digits import Hand
+from retarget.hands.palms import Lens, ray_through
 from retarget.live.state import Solver
-from retarget.sensors.camera import Lens, ray_through
 from retarget.vectors import Vec, cross, length, rotate, value, within
 
 _TOUCH_M, _APART_M = 0.015, 0.04  # Gaps in the picture at which a touch is certain and is ruled out.

@@ -5,11 +5,12 @@ from typing import Annotated
 from humanoid.arrays import Floats
 from retarget.body.anatomy import LINK_COUNT, ROOT
 from retarget.body.kinematics import place_body, rebase_root
-from retarget.body.markers import MAX_MARKERS
+from retarget.body.markers import HANDS, HELD_COUNT, MAX_MARKERS
 from retarget.body.presence import Presence
 from retarget.body.state import ANGLES, TRAVEL, UNKNOWN_COUNT, Body
 from retarget.compiled import entry, kernel
 from retarget.fit import improve_fit
+from retarget.live.rests import weigh_ground
 from retarget.live.showing import CATCH_UP_S, write_pose
 from retarget.live.state import Solver
 from retarget.terms.aims import Aim
@@ -26,7 +27,14 @@ class KeptFrame:
     presence: Presence
     aims: Annotated[list[Aim], 3]
     evidence: Annotated[list[Evidence], MAX_MARKERS]
-    planted: Annotated[list[int], 2]  # numba has no arrays of booleans in records.
+    contact_logits: Annotated[Floats, HELD_COUNT]
+    held: Annotated[list[int], HELD_COUNT]  # numba has no arrays of booleans in records.
+    bears: Annotated[list[int], 2]  # The feet.
+    levels_m: Annotated[Floats, 2]
+    floors_m: Annotated[Floats, 2]
+    ground_m: float
+    shot: int
+    flatness: Annotated[Floats, 2]  # Of each hand, in the last fit.
 
 
 @kernel
@@ -42,12 +50,18 @@ def keep_frame(solvers: list[Solver], frames: list[KeptFrame], at: int) -> None:
     s, frame = solvers[0], frames[at]
     _keep_pose(frame, s.body)
     frame.step_s, frame.presence.holds_travel = s.clock.step_s, s.presence.is_root_held
+    frame.presence.holds_pelvis = s.presence.holds_pelvis
     for index in range(LINK_COUNT):
         frame.presence.links[index].unseen_s = s.presence.links[index].unseen_s
     for index in range(s.body.marker_count):
         frame.evidence[index] = s.sightings.of[index].seen
     for index in range(len(frame.aims)):
         frame.aims[index] = s.cost.aims[index]
+    for which in range(HELD_COUNT):
+        frame.contact_logits[which], frame.held[which] = s.sensor.hints.contact_logits[which], s.holds[which].is_held
+    for side, sole in enumerate(s.cost.soles):
+        frame.bears[side], frame.levels_m[side], frame.floors_m[side] = s.holds[side].bears, sole.level_m, sole.floor_m
+    frame.ground_m, frame.shot = s.cost.ground.height_m, s.stage.shot
 
 
 @entry
@@ -107,7 +121,10 @@ def refit_frames(
             cost.aims[index] = frame.aims[index]
             cost.aims[index].weight *= evidence_share
         for side in range(2):
-            weigh_sole(cost.soles[side], body, frame.presence, tuning, side, frame.planted[side] > 0)
+            cost.soles[side].level_m, cost.soles[side].floor_m = frame.levels_m[side], frame.floors_m[side]
+            weigh_sole(cost.soles[side], body, frame.presence, tuning, side, frame.bears[side] > 0)
+        cost.ground.height_m = frame.ground_m
+        weigh_ground(cost.ground, body, frame.presence, tuning, (frame.held[HANDS] > 0, frame.held[HANDS + 1] > 0))
         weigh_priors(cost.priors, body, frame.presence, tuning, frame.step_s, (evidence_share, reference_share))
         follow_palms(cost.priors, body, cost.aims)
 
@@ -119,4 +136,5 @@ def refit_frames(
             for axis, coordinate_m in enumerate(value(body.markers[index].position)):
                 positions_m[at, index, axis] = coordinate_m
         if at < len(rotations):
-            write_pose(s.shown, translations_m[at], rotations[at], body, s.shape.size, frame.step_s)
+            write_pose(s.shown, translations_m[at], rotations[at], body, cost, s.shape.size, frame.step_s)
+            frame.flatness[0], frame.flatness[1] = s.shown.flatness[0], s.shown.flatness[1]

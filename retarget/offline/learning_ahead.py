@@ -1,7 +1,9 @@
 """Learn from a take, before solving it, what the live solver has to learn as it goes."""
 
 import math
+from itertools import takewhile
 
+from humanoid.contacts import SOLES
 from humanoid.errors import HanimLiveError
 from humanoid.observation import Observation
 from retarget.body.anatomy import ROOT
@@ -33,14 +35,24 @@ def calibrated_tracker(sample: list[Observation], *, lengths_only: bool) -> Trac
         ("shape", "learned_offsets"),
     ):
         s[owner][field] = learned[owner][field]
-    s["stage"]["sensor_turn"], s["stage"]["tilt"]["is_known"] = learned["stage"]["sensor_turn"], True
+    # A camera that moves or cuts has no one place. Its first frames give a tilt to start from, and the rest is as live.
+    opening = list(takewhile(lambda seen: seen.shot.number == sample[0].shot.number, sample))
+    if moves := any(seen.shot.is_moving for seen in opening):
+        opening = opening[: _OPENING_FRAMES + [seen.shot.is_moving for seen in opening].index(True)]
+    if len(opening) < len(sample) or moves:
+        play(first := Tracker(first.layout), opening)
+    for field in "side", "level", "tilt", "has_moved":
+        s["stage"][field] = first.solvers["stage"][field]
+    s["stage"]["tilt"]["is_known"], s["stage"]["shot"] = True, opening[0].shot.number
+    if moves:
+        return tracker
     # With the tilt fixed, a second run finds the floor's mean height.
     levelled = s.copy()
     levelled["sensor"]["tuning"]["floor_play_m"], levelled["sensor"]["tuning"]["floor_memory_s"] = 0.0, math.inf
-    has_feet = play(Tracker(first.layout, levelled), sample).motion.contacts[:_OPENING_FRAMES].any()
-    s["sensor"]["tuning"]["floor_memory_s"] *= 10
+    has_feet = play(Tracker(first.layout, levelled), opening).motion.contacts[:_OPENING_FRAMES, SOLES].any()
+    s["sensor"]["tuning"]["floor_memory_s"] = s["sensor"]["tuning"]["whole_floor_memory_s"]
     # The sensor is carried along while the hips are out of view, so its last place may not suit the first frame.
     if has_feet and levelled["presence"]["links"]["unseen_s"][0, ROOT] <= HIDDEN_AFTER_S:
         s["stage"] = levelled["stage"]
-        s["stage"]["floor_s"] = math.inf
+        s["stage"]["floor_s"] = s["sensor"]["tuning"]["whole_floor_known_s"]
     return tracker

@@ -1,6 +1,6 @@
 """Improve a window of frames by looking both ways in time.
 
-The cost is the live fit's evidence and priors, plus each marker's acceleration and each planted ball's speed. ADMM
+The cost is the live fit's evidence and priors, plus each marker's acceleration and each held marker's speed. ADMM
 splits it into two easy problems that take turns: fit each frame alone to its evidence and to smooth paths, then smooth
 each path alone. Both take linear time.
 """
@@ -11,19 +11,22 @@ import numpy as np
 from scipy import ndimage
 
 from humanoid.arrays import Bools, Floats
-from retarget.body.markers import BALL_OF_FOOT, SIDE_MARKERS
-from retarget.body.presence import HIDDEN_AFTER_S
+from retarget.body.markers import FLESH_M, HANDS, HELD, KNEES, SEAT
+from retarget.body.skeletons import skeleton_of
 from retarget.body.state import JOINT_COUNT
 from retarget.offline.curves import Smoother, accelerations
+from retarget.offline.cuts import blend_cuts
+from retarget.offline.flights import onto_parabolas_m
 from retarget.offline.frames import bridge_gaps, refit_frames
+from retarget.offline.holds import Holds
 from retarget.sensors.tuning import Tuning
 from retarget.terms.soles import NEAR_FLOOR_M
 
-_BALLS = [BALL_OF_FOOT, BALL_OF_FOOT + SIDE_MARKERS]
-_ROUNDS = 2, 3, 3, 4  # Iterations between updates of the weights. Feet are planted for the last two rounds.
+_HELD = list(HELD)
+_FIRMNESS = np.where(np.arange(len(HELD)) < SEAT, 1.0, 0.1)  # A trunk rolls on what it rests on.
+_ROUNDS = 2, 3, 3, 4  # Iterations between updates of the weights. Markers are held for the last two rounds.
 _RELAXATION = 1.6
-_SHORTEST_CONTACT_S = 0.1
-_BLIND_END_S = 0.15  # A smooth path coasts through a stop this close to its end, so the live contacts count there.
+_SINKING_S = 0.15
 
 
 class _Window:
@@ -34,8 +37,7 @@ class _Window:
         self.tuning, self.markers = Tuning(*s["sensor"]["tuning"].item()), s["body"]["markers"][:count]
         self.steps_s: Floats = frames["step_s"][1:].copy()
         self.step_s = float(np.median(frames["step_s"]))
-        self.down_at_end: Bools = frames["planted"][-max(round(_BLIND_END_S / self.step_s), 1) :] > 0
-        frames["planted"] = 0
+        self.holds = Holds(frames, self.markers, self.tuning, self.jitter_m)
         self.positions_m = np.zeros((len(frames), len(self.markers), 3))
         points = s["sensor"]["points"][:count]
         variances = self.jitter_m**2 + self.tuning.bias_across_m**2 + points["loose_m"] ** 2
@@ -85,38 +87,42 @@ class _Window:
         )
         return result
 
-    def contacts(self, paths_m: Floats) -> Bools:
-        tuning, balls_m = self.tuning, paths_m[:, _BALLS]
-        rays = self.frames["evidence"]["ray"][:, [ball - 1 for ball in _BALLS]]
-        rays = np.stack([rays[axis] for axis in "xyz"], axis=-1)
-        velocities = np.gradient(balls_m, np.cumsum(self.frames["step_s"]), axis=0)
-        velocities -= rays * (velocities * rays).sum(axis=-1, keepdims=True) * (1 - tuning.still_along_weight)
-        is_still = np.linalg.norm(velocities, axis=-1) < tuning.still_m_s + tuning.still_per_jitter * self.jitter_m
-        is_seen = self.frames["presence"]["links"]["unseen_s"][:, self.markers["link"][_BALLS] - 1] <= HIDDEN_AFTER_S
-        shortest = np.ones((max(round(_SHORTEST_CONTACT_S / self.step_s), 1), 1), bool)
-        planted: Bools = ndimage.binary_opening(is_still & is_seen & (balls_m[..., 1] < 1.5 * NEAR_FLOOR_M), shortest)
-        planted[-len(self.down_at_end) :] |= self.down_at_end
-        return planted
+    def grounded(self, paths_m: Floats, held: Bools) -> Floats:
+        """For a sensor that is unsure of heights: with flights on parabolas, and resting hands on the floor."""
+        frames, paths_m = self.frames, paths_m.copy()
+        soles_m = paths_m[:, _HELD[:KNEES], 1] - self.markers["floor_height_m"][_HELD[:KNEES]] - frames["floors_m"]
+        is_aloft = ~held.any(axis=1) & (soles_m.min(axis=1) > NEAR_FLOOR_M / 2) & ~frames["presence"]["holds_travel"]
+        if self.tuning.hand_sink_m_s > 0:
+            paths_m += onto_parabolas_m(paths_m, np.cumsum(frames["step_s"]), is_aloft)[:, None]
+            hands, span = slice(HANDS, HANDS + 2), 2 * round(_SINKING_S / self.step_s) + 1
+            gaps_m = paths_m[:, _HELD[hands], 1] - FLESH_M[HANDS // 2] - frames["ground_m"][:, None]
+            gaps_m = np.where(held[:, hands] & (gaps_m < 2 * self.tuning.hand_reach_m), np.maximum(gaps_m, 0), 0)
+            gaps_m = ndimage.maximum_filter1d(gaps_m, span, axis=0)  # So that it is whole while the hand rests.
+            paths_m[:, _HELD[hands], 1] -= ndimage.uniform_filter1d(gaps_m, span, axis=0)
+        return paths_m
 
 
-def refine(solvers: Any, frames: Any) -> tuple[Floats, Floats]:
-    """Root travel and rotations for frames that hold the live solver's results. Also revises `planted`."""
+def refine(solvers: Any, frames: Any) -> tuple[Floats, Floats, float]:
+    """Root travel, rotations and the floor's height, for frames that hold the live solver's results.
+
+    Also revises their holds.
+    """
     bridge_gaps(frames)
     window = _Window(solvers, frames)
     tuning, shape = window.tuning, window.positions_m.shape
     weights = np.tile(window.coupling, (len(frames), 1))
     if len(frames) < 3:
-        return window.refit(1.0, window.positions_m, weights, 1.0, 0, len(frames))
+        return *window.refit(1.0, window.positions_m, weights, 1.0, 0, len(frames)), window.holds.floor_m
     window.refit(1.0, window.positions_m, weights, 1.0, 0)
     paths_m, disagreement_m = window.positions_m.copy(), np.zeros(shape)
     stillness = np.zeros((len(frames) - 1, *shape[1:]))
     for round_number, iterations in enumerate(_ROUNDS):
         if round_number >= len(_ROUNDS) - 2:
-            planted = frames["planted"] = window.contacts(paths_m)
-            stillness[:, _BALLS] = (planted[1:] & planted[:-1])[..., None] / tuning.creep_m_s**2
-            firmer = window.coupling[_BALLS] * np.where(planted, tuning.ball_coupling, 1.0)
-            disagreement_m[:, _BALLS] *= (weights[:, _BALLS] / firmer)[..., None]
-            weights[:, _BALLS] = firmer
+            held = window.holds.revise(paths_m)
+            stillness[:, _HELD] = ((held[1:] & held[:-1]) * _FIRMNESS)[..., None] / tuning.creep_m_s**2
+            firmer = window.coupling[_HELD] * np.maximum(held * _FIRMNESS * tuning.ball_coupling, 1.0)
+            disagreement_m[:, _HELD] *= (weights[:, _HELD] / firmer)[..., None]
+            weights[:, _HELD] = firmer
         smooth = Smoother(
             window.steps_s, weights.repeat(3, axis=1), stillness.reshape(len(stillness), -1), window.smoothness(paths_m)
         )
@@ -126,5 +132,9 @@ def refine(solvers: Any, frames: Any) -> tuple[Floats, Floats]:
             paths_m = smooth(disagreement_m.reshape(len(frames), -1)).reshape(shape)
             disagreement_m -= paths_m
     # The last fit follows the smooth paths alone, so that no jitter comes back in with the evidence.
-    weights[:, _BALLS] = np.where(frames["planted"], np.maximum(weights[:, _BALLS], 1 / 0.001**2), weights[:, _BALLS])
-    return window.refit(0.0, paths_m, weights, tuning.last_angle_share, 2, len(frames))
+    weights[:, _HELD] = np.maximum(weights[:, _HELD], held * _FIRMNESS**2 / 0.001**2)
+    translations_m, turns = window.refit(
+        0.0, window.grounded(paths_m, held), weights, tuning.last_angle_share, 2, len(frames)
+    )
+    blend_cuts(skeleton_of(solvers["body"]), translations_m, turns, np.cumsum(frames["step_s"]), frames["shot"])
+    return translations_m, turns, window.holds.floor_m

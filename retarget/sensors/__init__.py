@@ -2,14 +2,14 @@
 
 from humanoid.errors import HanimLiveError
 from humanoid.layouts import Layout
-from retarget.sensors import camera, image_points, kinect, optical_markers, several_cameras
+from retarget.sensors import camera, kinect, optical_markers, several_cameras
 from retarget.sensors.sensor import SensorPlan
 
-_KINDS = camera, image_points, kinect, optical_markers, several_cameras
-_PLANS: dict[str, SensorPlan] = {plan.layout.name: plan for kind in _KINDS for plan in kind.PLANS}
+_KINDS = camera, kinect, optical_markers, several_cameras
+PLANS: dict[str, SensorPlan] = {plan.layout.name: plan for kind in _KINDS for plan in kind.PLANS}
 
 
 def plan_for(layout: Layout) -> SensorPlan:
-    if layout.name not in _PLANS:
-        raise HanimLiveError(f"The solver has no table for '{layout.name}' points. Use one of: {', '.join(_PLANS)}.")
-    return _PLANS[layout.name]
+    if layout.name not in PLANS:
+        raise HanimLiveError(f"The solver has no table for '{layout.name}' points. Use one of: {', '.join(PLANS)}.")
+    return PLANS[layout.name]

@@ -1,154 +1,185 @@
-"""One camera, through MediaPipe: sharp rays, poor depths relative to the hips, and no scale."""
+"""One camera, through MediaPipe or a tracker of 2D points. The learned network places the joints."""
 
 import math
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+
+import numpy as np
 
 from humanoid.arrays import Floats
-from humanoid.layouts import MEDIAPIPE_POSE
+from humanoid.layouts import MEDIAPIPE_POSE, OPENPOSE, Layout
+from humanoid.observation import CONFIDENCE, GUESSED, HELD_S, PIXEL, POSITION, Observation
 from retarget.body.anatomy import BALL
-from retarget.body.markers import ANKLE, CORE, HIP, KNEE, SHOULDER, SIDE_MARKERS, MarkerPlan, on_face, on_hand
+from retarget.body.markers import MarkerPlan, on_face, on_hand
 from retarget.body.presence import HIDDEN_AFTER_S
-from retarget.compiled import kernel
-from retarget.sensors.sensor import PointErrors, Sensor, SensorPlan
+from retarget.learned.estimates import Estimates, Estimator, looking_back
+from retarget.learned.features import POINTS, TRUNK
+from retarget.learned.landmarks import LandmarkPicker, Landmarks
+from retarget.learned.outputs import CONTACT_POINTS
+from retarget.learned.uprighting import Uprighting, stood_upright, turn_matrix
+from retarget.sensors.sensor import Hinted, SensorPlan
 from retarget.sensors.tuning import Tuning
-from retarget.vectors import TINY, ZERO, Vec, clamp, dot, unit
 
-Lens = tuple[float, float, float]  # Width, height and focal length in pixels; zeros without a camera.
-
-_UNPLACED_DISTANCE_M = 3.0  # Where a body is put when there is no picture.
-
-HEEL = MarkerPlan("l_heel", "l_talocrural", (0.0, -0.05, -0.045), 0.01, after="l_ankle", ball_share=0.2)
-TOE = MarkerPlan("l_toe", f"l_{BALL}", (0.0, -0.01, 0.028), 0.01, after="l_ankle", ball_share=2.0)
 _MARKERS = (
-    CORE[SHOULDER]._replace(offset_m=(-0.004, -0.022, 0.0)),
-    CORE[HIP]._replace(offset_m=(0.006, -0.006, 0.0)),
-    HEEL,
-    TOE,
-    on_hand("l_pinky", (0.0, -0.07, -0.022), 0.02),
-    on_hand("l_index", (0.0, -0.08, 0.018), 0.02),
-    CORE[KNEE]._replace(offset_m=(0.0, 0.015, 0.0)),
-    CORE[ANKLE]._replace(offset_m=(0.0, 0.012, 0.0)),
-    *on_face(0.015),
+    MarkerPlan("l_heel", "l_talocrural", (0.0, -0.045, -0.045), 0.01, after="l_ankle", ball_share=0.2),
+    MarkerPlan("l_toe", f"l_{BALL}", loose_m=0.01, after="l_ankle", ball_share=1.0),
+    on_hand("l_pinky", (0.0, -0.08, -0.025), 0.04),
+    on_hand("l_index", (0.0, -0.09, 0.022), 0.04),
+    *(plan for plan in on_face(0.015) if plan.point != "l_eye"),
 )
 
 TUNING = Tuning(
     jitter_floor_m=0.004,
-    jitter_along_ratio=16.0,
-    bias_across_m=0.012,
-    bias_along_m=0.02,
-    hip_bias_ratio=0.65,
-    trunk_bias_ratio=5.0,
-    leg_bias_ratio=2.3,
-    loose_bias_ratio=0.65,
-    guess_m=0.1,
+    jitter_along_ratio=2.0,
+    bias_across_m=0.005,
+    bias_along_m=0.005,
+    loose_bias_ratio=1.0,
+    stated_across=0.25,
+    stated_along=0.7,
     stretch_jitter=0.0,
-    sees_scale=False,
-    distance_m=1.0,
+    distance_m=0.02,
+    distance_memory_s=0.5,
     legless_s=HIDDEN_AFTER_S,
     vetted_depth=0.4,
     stuck_depth=0.0,
-    first_misfit=1.0,
-    inherited_depth=0.7,
-    trunk_depth_gain=1.08,
-    arm_depth_gain=1.28,
-    leg_depth_gain=1.08,
-    picture_gain=6.0,
-    picture_prior=5.0,
-    calm_m_s2=0.02,
-    acceleration_per_speed=10.0,
-    surprise_floor=0.6,
-    surprise_memory_s=0.08,
-    misfit_memory_s=0.21,
-    limb_agility=1.1,
-    end_agility=1.45,
-    along_agility=10.0,
-    coasting_s=0.26,
-    shared_motion=0.02,
-    trust_across=12.0,
-    trust_along=13.5,
-    trunk_spread=0.75,
-    limb_spread=0.57,
-    trunk_pace=0.92,
-    limb_pace=0.85,
-    plant_m_s=0.8,
-    plant_per_jitter=20.0,
-    lift_ratio=5.0,
-    slack_m=0.02,
-    slack_per_jitter=2.0,
-    foot_memory_s=0.042,
-    slack_memory_s=0.14,
+    asymmetry_m=0.0,
+    usual_lengths=0.2,
+    calm_m_s2=0.25,
+    acceleration_per_speed=8.0,
+    misfit_memory_s=0.5,
+    trust_across=3.0,
+    trust_along=3.0,
+    stated_velocity=0.2,
+    flesh_m=0.01,
+    plant_m_s=0.33,
+    plant_per_jitter=10.0,
+    stated_contact=0.6,
+    slack_m=0.04,
+    slack_memory_s=0.2,
     foot_along_weight=0.6,
-    settle_s=0.035,
-    settle_m_s=0.025,
     anchor_m=0.0015,
-    floor_m=0.007,
+    rest_share=0.7,
+    rest_anchor_m=0.003,
+    hand_reach_m=0.12,
+    hand_sink_m_s=0.03,
+    step_m=0.1,
+    leap_m=0.22,
+    bed_m=0.3,
+    sunken_m=math.inf,
+    drift_s=2.0,
+    flight_s=2.0,
+    floor_lasts_s=HELD_S,
+    floor_m=0.015,
     heel_m=0.08,
     solid_m=0.009,
     floor_play_m=0.002,
     hover_ratio=1.0,
-    floor_memory_s=1.7,
-    floor_by_size=0.7,
-    balance_rad=0.055,
-    footprint_m=0.075,
+    floor_memory_s=1.4,
+    agree_rad=0.15,
+    unsure_slope=0.1,
+    balance_rad=0.018,
+    sway_s=0.12,
+    balance_worth=2.0,
+    footprint_m=0.04,
+    whole_floor_memory_s=1.7,
+    whole_floor_known_s=0.0,
     smooth_m_s2=0.75,
     smooth_per_acceleration=0.8,
-    smooth_window_s=0.075,
-    smooth_along_ratio=4.0,
+    smooth_along_ratio=2.0,
     smooth_end_ratio=1.5,
-    coupling=1.15,
+    coupling=0.55,
     ball_coupling=6.0,
-    angle_window_s=0.08,
-    angle_share=2.0,
-    last_angle_share=0.85,
     still_m_s=0.35,
     still_per_jitter=10.0,
-    still_along_weight=0.05,
+    still_along_weight=0.3,
     creep_m_s=0.012,
 )
 
-PLANS = (SensorPlan(MEDIAPIPE_POSE, TUNING, _MARKERS),)
+_LEGS = np.array([point.endswith(("hip", "knee", "ankle", "heel", "toe")) for point in POINTS])
+# A foot is in view with its ankle, as some trackers have no points beyond that.
+_WITNESSES = [POINTS.index(point.replace("heel", "ankle").replace("toe", "ankle")) for point in POINTS]
+_ARMS = [[POINTS.index(f"{side}_{point}") for point in ("elbow", "wrist", "pinky", "index")] for side in "lr"]
+_HIPS = TRUNK[2:]
+# In the order of `HELD`. The network says nothing of the shoulders, so the hips speak for them.
+_HELD = [
+    CONTACT_POINTS.index(f"{s}_{point}") for point in ("toe", "knee", "wrist", "elbow", "hip", "hip") for s in "lr"
+]
+_HIDDEN_ERROR_M = 0.13  # A leg that the network cannot place better than this is behind something.
+_FAR_SIDE_M = 0.05  # An elbow that is this much farther off than the trunk may be behind it.
+_BATCH_FRAMES, _AHEAD_FRAMES = 900, 60
 
 
-@kernel
-def ray_through(u: float, v: float, lens: Lens) -> Vec:
-    return unit(Vec(u - lens[0] / 2, lens[1] / 2 - v, -lens[2]))
+class LandmarkReader:
+    """Turns one person's landmarks into places in the camera's space."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._begin(shot=0)
+
+    def read(self, observation: Observation) -> Hinted:
+        if observation.shot.number != self._shot:
+            self._begin(observation.shot.number)
+        return self._read([(observation, self._landmarks(observation))], 1, looks_ahead=False)[0]
+
+    def read_all(self, observations: Iterable[Observation], *, looks_ahead: bool) -> Iterator[Hinted]:
+        """Without looking ahead it gives what `read` does."""
+        if not looks_ahead:
+            yield from map(self.read, observations)
+            return
+        for number, shot in groupby(observations, lambda each: each.shot.number):
+            self._begin(number)
+            remaining = ((each, self._landmarks(each)) for each in shot)
+            waiting = list(islice(remaining, _AHEAD_FRAMES))
+            while waiting := waiting + list(islice(remaining, _BATCH_FRAMES)):
+                yield from self._read(waiting, _BATCH_FRAMES, looks_ahead=True)
+                waiting = waiting[_BATCH_FRAMES:]
+
+    def _begin(self, shot: int) -> None:
+        """Nothing from before a cut is evidence after it."""
+        self._shot, self._landmarks = shot, LandmarkPicker(self._layout)
+        self._estimator, self._uprighting = Estimator(), Uprighting()
+
+    def _read(
+        self, frames: list[tuple[Observation, Landmarks | None]], size: int, *, looks_ahead: bool
+    ) -> list[Hinted]:
+        """The first `size` frames. The others are only looked at."""
+        results = [Hinted.unread(observation, len(POINTS)) for observation, _ in frames[:size]]
+        of_somebody = [result for result, (_, seen) in zip(results, frames, strict=False) if seen]
+        if not (count := len(of_somebody)):
+            return results
+        points, lens_px, times_s, is_moving = map(np.array, zip(*(seen for _, seen in frames if seen), strict=True))
+        before = self._uprighting.quarter_turns
+        for frame in range(count):
+            self._uprighting.watch(points[frame], lens_px[frame], of_somebody[frame].up)
+        if (turns := self._uprighting.quarter_turns) != before:
+            self._estimator = Estimator()
+        points, lens_px = stood_upright(points, lens_px, turns)
+        found = self._estimator(points[:count], lens_px[:count], times_s[:count], is_moving[:count])
+        found = looking_back(found, points, lens_px, times_s, is_moving) if looks_ahead else found
+        confidences, back = _confidences(points[:count], lens_px[:count], found), turn_matrix(turns).T
+        for frame, one in enumerate(of_somebody):
+            one.places[:, POSITION], one.places[:, CONFIDENCE] = found.points_m[frame] @ back, confidences[frame]
+            one.hints["errors_m"][0, : len(POINTS)] = found.errors_m[frame]
+            one.hints["up"], one.hints["up_error_rad"] = tuple(found.up[frame] @ back), found.up_error_rad[frame]
+            one.hints["velocity"] = tuple(found.velocity_m_s[frame] @ back)
+            one.hints["velocity_error_m_s"] = found.velocity_error_m_s[frame]
+            one.hints["contact_logits"] = found.contact_logits[frame, _HELD]
+        return results
 
 
-@kernel
-def distance_from_size_m(points: Floats, lens: Lens) -> float:
-    """How far away the picture makes the 3D points seem."""
-    metres, pixels = 0.0, 0.0
-    for a in range(1, len(points)):
-        apart_m = math.hypot(points[a, 0] - points[a // 2, 0], points[a, 1] - points[a // 2, 1])
-        apart_px = math.hypot(points[a, 4] - points[a // 2, 4], points[a, 5] - points[a // 2, 5])
-        if apart_m + apart_px < math.inf:
-            metres, pixels = metres + apart_m, pixels + apart_px
-    return clamp(lens[2] * metres / (pixels + TINY), 0.3, 30.0) if lens[2] > 0 else _UNPLACED_DISTANCE_M
+def _confidences(points: Floats, lens_px: Floats, found: Estimates) -> Floats:
+    """A limb that is not in view must rest, whatever the network guesses. Otherwise its errors speak for it."""
+    pixels, seen = points[:, _WITNESSES][..., PIXEL], points[:, _WITNESSES, CONFIDENCE]
+    is_inside = (seen > 0) & ((pixels >= 0) & (pixels <= lens_px[:, None, :2])).all(axis=-1)
+    legs = is_inside * np.where((found.errors_m[..., 0] > _HIDDEN_ERROR_M) & (seen <= GUESSED), GUESSED, 1.0)
+    confidences, trunk_m = np.where(_LEGS, legs, 1.0), np.linalg.norm(found.points_m[:, TRUNK].mean(axis=1), axis=1)
+    for arm in _ARMS:
+        # At a desk the tracker invents arms. With the hips in view, one on the far side is really there.
+        is_seen = points[:, arm, CONFIDENCE].max(axis=1) > GUESSED
+        is_behind = np.linalg.norm(found.points_m[:, arm[0]], axis=1) > trunk_m + _FAR_SIDE_M
+        is_behind &= is_inside[:, [*arm, *_HIPS]].all(axis=1) & (seen[:, _HIPS].min(axis=1) > 0.5)
+        confidences[:, arm] = np.where(is_seen | is_behind, 1.0, GUESSED)[:, None]
+    return confidences
 
 
-@kernel
-def ray_to_hips(sensor: Sensor, points: Floats, lens: Lens) -> Vec:
-    left, right = sensor.points[HIP].row, sensor.points[HIP + SIDE_MARKERS].row
-    u, v = (points[left, 4] + points[right, 4]) / 2, (points[left, 5] + points[right, 5]) / 2
-    if not abs(u + v) < math.inf:
-        u, v = lens[0] / 2, lens[1] / 2
-    return ray_through(clamp(u, 0.0, lens[0]), clamp(v, 0.0, lens[1]), lens)
-
-
-@kernel
-def place_on_ray(point: PointErrors, points: Floats, lens: Lens, to_hips: Vec, up: Vec, distance_m: float) -> Vec:
-    """In the camera's space, at the depth that the 3D point has relative to the hips. Zero if it is not to be used."""
-    x, y, z, u, v = (
-        points[point.row, 0],
-        points[point.row, 1],
-        points[point.row, 2],
-        points[point.row, 4],
-        points[point.row, 5],
-    )
-    if lens[2] == 0:
-        return Vec(x, y, z - distance_m)
-    if not (0 <= u <= lens[0] and 0 <= v <= lens[1]):  # The network invents what is outside.
-        return ZERO
-    # The network gets the depths of an upright line right, and understates how far a point is from that line.
-    upright_m = (x * up.x + y * up.y) * -dot(up, to_hips) / max(up.x**2 + up.y**2, 0.3)
-    depth_m, ray = upright_m + point.depth_gain * (z - upright_m), ray_through(u, v, lens)
-    return ray * (max(distance_m - depth_m, 0.05) / max(dot(ray, to_hips), 0.2))
+PLANS = tuple(SensorPlan(layout, TUNING, _MARKERS, POINTS, LandmarkReader) for layout in (MEDIAPIPE_POSE, OPENPOSE))

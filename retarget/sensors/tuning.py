@@ -15,28 +15,22 @@ class Tuning(NamedTuple):
     jitter_floor_m: float = 0.0007
     jitter_along_ratio: float = 1.8
     bias_across_m: float = 0.001
-    bias_along_m: float = 0.001  # On an arm. The next three are relative to it.
-    hip_bias_ratio: float = 1.0
-    trunk_bias_ratio: float = 1.0
-    leg_bias_ratio: float = 1.0
+    bias_along_m: float = 0.001
     loose_bias_ratio: float = 0.8  # Scales the `loose_m` of markers that are not at a joint.
     guess_m: float = 0.25  # The error of a point with no confidence.
+    stated_across: float = 0.0  # How much of the errors that it states for a point is bias.
+    stated_along: float = 0.0
     stretch_jitter: float = 0.45  # The jitter that a bone shows by seeming to change its length by one metre.
     back_turned_s: float = 0.0  # How long it is corrected for taking someone's back for their front.
 
-    # What one camera gets wrong about depth and size.
-    sees_scale: bool = True  # False if it cannot tell a tall person from a near one.
+    # What one camera cannot know.
     distance_m: float = 1e-6  # How far all points may be off together, along their rays.
+    distance_memory_s: float = 1.0  # How long such an error lasts.
     legless_s: float = math.inf  # With the legs out of view for this long, its distance only wanders.
     vetted_depth: float = 1.0  # How much depth counts in telling a glitch,
     stuck_depth: float = 1.0  # and in telling a limb that is fitted the wrong way.
-    first_misfit: float = 0.0  # The share of a first frame's misfit that is taken to last.
-    inherited_depth: float = 0.0  # The share of a point's depth error that the next one down the limb has too.
-    trunk_depth_gain: float = 1.0
-    arm_depth_gain: float = 1.0
-    leg_depth_gain: float = 1.0
-    picture_gain: float = 0.0  # How much of a bone's misfit in the picture is put down to its length.
-    picture_prior: float = 0.0  # The weight of standard proportions against that evidence.
+    usual_lengths: float = 0.0  # The weight of standard proportions, however long others have been seen.
+    asymmetry_m: float = 0.02  # The jitter at which the two sides' bones count equally for each other.
 
     # Prediction. A point's expected acceleration is the sum of the first three terms.
     calm_m_s2: float = 0.7
@@ -50,6 +44,7 @@ class Tuning(NamedTuple):
     along_agility: float = 1.3
     coasting_s: float = 0.12  # How long a velocity lasts.
     shared_motion: float = 0.7  # How much of the trunk's mean surprise moves every point's prediction.
+    stated_velocity: float = 0.0  # How far a velocity that it states replaces the predicted one, in a frame.
     trust_across: float = 2.6  # Weights of the prediction, relative to a Kalman filter's for one point alone.
     trust_along: float = 2.3
 
@@ -58,10 +53,12 @@ class Tuning(NamedTuple):
     limb_spread: float = 1.5
     trunk_pace: float = 0.7
     limb_pace: float = 1.0
+    flesh_m: float = math.inf  # How firmly the arms are kept out of the body. Measured arms need no keeping.
 
-    # Planting feet live.
+    # Planting feet live, and holding other parts.
     plant_m_s: float = 0.3  # A foot plants below this speed, plus the next times the jitter.
     plant_per_jitter: float = 22.0
+    stated_contact: float = 0.0  # That speed is multiplied by the odds of a contact that it states, to this power.
     lift_ratio: float = 3.5  # It lifts at this many times that speed,
     slack_m: float = 0.01  # or when it is seen this far from its anchor, plus the next times the jitter.
     slack_per_jitter: float = 3.0
@@ -71,6 +68,27 @@ class Tuning(NamedTuple):
     settle_s: float = 0.07  # For this long a new anchor may still move, at the next speed.
     settle_m_s: float = 0.05
     anchor_m: float = 0.0004  # How firmly a planted ball is held.
+    rest_share: float = 0.5  # Of the first speed, for a raised foot and for other parts.
+    rest_anchor_m: float = 0.001
+    hand_reach_m: float = 0.05  # A hand counts as on the floor up to this height,
+    hand_sink_m_s: float = 0.0  # and while it rests it is brought down at this speed.
+
+    # Levels.
+    step_m: float = 0.07  # The lowest step that it can tell from the floor while the other foot stands,
+    leap_m: float = 0.08  # the same after a flight,
+    bed_m: float = 0.0  # and the same under someone who sits or lies.
+    sunken_m: float = 0.04  # A knee or trunk that is seen this far under the floor shows a lower one.
+    drift_s: float = math.inf  # The time in which a body that stays far under the floor is raised.
+    flight_s: float = math.inf  # Whoever hovers for longer is brought down.
+    floor_lasts_s: float = math.inf  # How long the floor's height is trusted with nobody in view.
+
+    # A camera that moves. Rates are per second.
+    stated_pace: float = 0.4  # The performer's velocity is this share of the one that it states,
+    stride_pace: float = 0.72  # plus this share of the one that the standing foot gives. Both are too low.
+    follow_rate: float = 4.0  # How quickly its velocity follows them while it travels.
+    footing_rate: float = 4.0  # How quickly planted feet correct its place while it travels,
+    pan_rate: float = 0.5  # and while it only turns.
+    carried_floor_s: float = 0.4  # In place of `floor_memory_s`.
 
     # The floor and the vertical.
     is_stage_known: bool = False  # Whether the points come level and on the floor, leaving nothing to learn.
@@ -78,14 +96,21 @@ class Tuning(NamedTuple):
     floor_m: float = 0.035  # How firmly a planted ball is drawn to the floor,
     heel_m: float = 0.02  # and its heel.
     solid_m: float = 0.001  # How firmly the floor holds a sole up.
+    padding_m: float = 0.01  # How firmly it holds up the rest of the body.
     floor_play_m: float = 0.007  # Planted feet may be this far under the floor before it moves,
     hover_ratio: float = 4.0  # and this many times as far above it.
     floor_memory_s: float = 1.0
-    floor_by_size: float = 0.0  # How far the body's size in the picture is believed over the fit's distance.
     balance_rad: float = 0.05  # How far from upright a standing body seems, on average.
+    sway_s: float = 0.1  # Calm standing that counts as one independent look at it.
+    straight_cosine: float = 0.97  # Between legs and trunk, for that to count when the sensor states no up.
+    agree_rad: float = 0.03  # How much steeper than balance the footprints may be.
+    unsure_slope: float = 0.2  # How wrong the tilt may be at first, when telling steps from the floor.
+    balance_worth: float = 1.0  # Of a look at a standing body, relative to an up that the sensor states surely.
     footprint_m: float = 0.025  # How far from one plane its footprints seem.
 
     # The whole-take solver. A path's expected acceleration² is the first squared, plus the second times its own.
+    whole_floor_memory_s: float = 10.0  # In place of `floor_memory_s`.
+    whole_floor_known_s: float = 10.0  # What the floor's mean height counts for at the start.
     smooth_m_s2: float = 2.1
     smooth_per_acceleration: float = 1.3
     smooth_window_s: float = 0.08  # Over which its own is measured.
@@ -99,6 +124,7 @@ class Tuning(NamedTuple):
     still_m_s: float = 0.07  # A foot is planted below this speed, plus the next times the jitter.
     still_per_jitter: float = 12.0
     still_along_weight: float = 0.6
+    still_rest_share: float = 0.6  # Of that speed, for other parts.
     creep_m_s: float = 0.01  # The speed that is left to a planted ball.
 
 

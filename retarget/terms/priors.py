@@ -7,7 +7,7 @@ The two pulls are merged into one target and one weight.
 
 import math
 
-from retarget.body.anatomy import HAND, SIDE_STEP
+from retarget.body.anatomy import HAND, ROOT, SIDE_STEP
 from retarget.body.presence import HIDDEN_AFTER_S, Presence
 from retarget.body.state import ABOUT_X, ABOUT_Z, ANGLES, SLIDE, TWIST, UNKNOWN_COUNT, Body
 from retarget.compiled import kernel
@@ -42,7 +42,7 @@ def weigh_priors(
             prior.target, prior.weight = 0.0, 1 / tuning.distance_m**2
         elif index < ANGLES:
             prior.weight = _ROOT_HELD_WEIGHT if presence.holds_travel else _LOOSE_WEIGHT
-        elif presence.links[unknown.link].unseen_s > HIDDEN_AFTER_S:
+        elif presence.links[unknown.link].unseen_s > HIDDEN_AFTER_S or (unknown.link == ROOT and presence.holds_pelvis):
             prior.weight = _HELD_WEIGHT
         elif unknown.free:
             to_rest, to_reference = shares[0] / unknown.spread**2, shares[1] / (unknown.pace**2 * step_s)

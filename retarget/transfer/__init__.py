@@ -16,6 +16,7 @@ from humanoid.pose import Pose
 from humanoid.skeleton import Skeleton
 from retarget.compiled import entry, kernel
 from retarget.transfer.matching import (
+    HIP,
     Bone,
     Limbs,
     bones_of,
@@ -23,7 +24,8 @@ from retarget.transfer.matching import (
     limbs_of,
     matched_bones,
 )
-from retarget.transfer.reaching import STANDARD_LEG_M, keep_footprints, keep_touches
+from retarget.transfer.reaching import STANDARD_LEG_M, floor_under_m, keep_footprints, keep_touches, lower_foot_m
+from retarget.transfer.resting import Scaling, body_shift, is_low, keep_rests
 from retarget.vectors import (
     IDENTITY,
     Quat,
@@ -48,6 +50,30 @@ def _place(bones: list[Bone], root: Vec) -> None:
     for index in range(1, len(bones)):
         bone, parent = bones[index], bones[bones[index].parent]
         put(bone.position, parent.position + rotate(parent.turn, bone.center - parent.center))
+
+
+@kernel
+def _on_the_floor(
+    source: list[Bone],
+    figure: list[Bone],
+    theirs: Limbs,
+    ours: Limbs,
+    leg_m: float,
+    scale: float,
+    origin: Vec,
+    root: Vec,
+) -> Vec:
+    """The root's place for floor work, whose limbs it also turns."""
+    ahead_m = figure[ours.legs[0, HIP]].center.z - source[theirs.legs[0, HIP]].center.z * scale
+    floor_m = floor_under_m(lower_foot_m(source, theirs, leg_m, scale), leg_m)
+    scaling = Scaling(origin + Vec(0.0, 0.0, ahead_m), scale, floor_m, leg_m)
+    if not is_low(source, theirs, scaling):
+        return root
+    _place(figure, root)
+    shift = body_shift(source, figure, theirs, ours, scaling)
+    _place(figure, root + shift)
+    keep_rests(source, figure, theirs, ours, scaling, shift)
+    return root + shift
 
 
 @entry
@@ -86,6 +112,8 @@ def transfer_frames(
             keep_touches(source, figure, theirs[0], ours[0], scale, leg_m / scale / STANDARD_LEG_M)
         if theirs[0].has_legs and ours[0].has_legs:
             root = keep_footprints(source, figure, theirs[0], ours[0], leg_m, scale, origin)
+            if theirs[0].has_arms and ours[0].has_arms:
+                root = _on_the_floor(source, figure, theirs[0], ours[0], leg_m, scale, origin, root)
         out_translations_m[frame, 0], out_translations_m[frame, 1], out_translations_m[frame, 2] = (
             root - figure[0].center
         )

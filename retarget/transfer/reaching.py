@@ -31,6 +31,7 @@ from retarget.vectors import (
     turn_between,
     turn_value,
     value,
+    within,
 )
 
 STANDARD_LEG_M = 0.84
@@ -38,9 +39,11 @@ _HAND_M, _HEAD_M = 0.17, 0.1  # A hand's length and a head's radius.
 
 # These are shares of a leg's length.
 _FOOT = Vec(0.0, -0.065, 0.16)  # From the ankle to the ball, for a skeleton that has no ball.
-_STEP_HEIGHT = 0.08  # A foot this low follows its footprint wholly,
+_STEP_HEIGHT = 0.08  # A foot this far above the lower one follows its footprint wholly,
 _KICK_HEIGHT = 0.4  # and one this high not at all.
 _MAX_CROUCH = 0.08  # How far the hips may sink or rise to suit the feet.
+
+_SUNKEN, _DOWNSTAIRS = 0.05, 0.12  # Feet this far under the floor are an error, and this far on a lower level.
 
 _hinge_bend = kernel(hinge_bend)
 
@@ -52,7 +55,7 @@ def _to_ball(bones: list[Bone], limbs: Limbs, side: int, leg_m: float) -> Vec:
 
 
 @kernel
-def _reach(base: Bone, hinge: Bone, end: Bone, target: Vec, bends: float) -> None:
+def reach(base: Bone, hinge: Bone, end: Bone, target: Vec, bends: float) -> None:
     """Bend a knee (`bends` 1) or an elbow (-1) until the limb is as long as needed, then swing it to the target."""
     upper, lower, wanted = hinge.position - base.position, end.position - hinge.position, target - base.position
     own_axis = rotate(compose(turn_value(base.turn), inverse(turn_value(base.correction))), LEFT * bends)
@@ -61,6 +64,25 @@ def _reach(base: Bone, hinge: Bone, end: Bone, target: Vec, bends: float) -> Non
     swing = turn_between(upper + rotate(bend, lower), wanted)
     put_turn(base.turn, compose(swing, turn_value(base.turn)))
     put_turn(hinge.turn, compose(swing, compose(bend, turn_value(hinge.turn))))
+
+
+@kernel
+def _ball_height_m(source: list[Bone], theirs: Limbs, side: int, leg_m: float, scale: float) -> float:
+    """Scaled, and from where it is in the default pose."""
+    ankle, foot = source[theirs.legs[side, ANKLE]], _to_ball(source, theirs, side, leg_m / scale)
+    height_m: float = ankle.position.y + rotate(ankle.turn, foot).y - ankle.center.y - foot.y
+    return height_m * scale
+
+
+@kernel
+def lower_foot_m(source: list[Bone], theirs: Limbs, leg_m: float, scale: float) -> float:
+    return min(_ball_height_m(source, theirs, 0, leg_m, scale), _ball_height_m(source, theirs, 1, leg_m, scale))
+
+
+@kernel
+def floor_under_m(foot_m: float, leg_m: float) -> float:
+    """The floor is at 0, unless the lower foot is well below that."""
+    return foot_m * (1 - within(-foot_m / leg_m, _SUNKEN, _DOWNSTAIRS))
 
 
 @kernel
@@ -73,7 +95,7 @@ def keep_footprints(
     their_rest, our_rest = (their_l.center + their_r.center) * 0.5, (our_l.center + our_r.center) * 0.5
     hips = our_rest + origin + ((their_l.position + their_r.position) * 0.5 - their_rest) * scale
     shift, most_m = hips - (our_l.position + our_r.position) * 0.5, _MAX_CROUCH * leg_m
-    crouch_m, support = -most_m, 0.0
+    crouch_m, support, lower_m = -most_m, 0.0, lower_foot_m(source, theirs, leg_m, scale)
     for solving in (False, True):
         for side in range(2):
             hip, knee, ankle = (
@@ -84,15 +106,15 @@ def keep_footprints(
             their_ankle = source[theirs.legs[side, ANKLE]]
             their_foot, our_foot = _to_ball(source, theirs, side, leg_m / scale), _to_ball(figure, ours, side, leg_m)
             their_ball = their_ankle.position + rotate(their_ankle.turn, their_foot)
-            height_m = (their_ball.y - their_ankle.center.y - their_foot.y) * scale
+            height_m = _ball_height_m(source, theirs, side, leg_m, scale)
             ball = our_rest + origin + (their_ball - their_rest) * scale
             foot, size = rotate(ankle.turn, our_foot), leg_m / STANDARD_LEG_M
             heel = rotate(ankle.turn, Vec(0.0, our_foot.y - BALL_HEIGHT_M * size, -HEEL_BACK_M * size)) - foot
-            height_m = max(height_m, -heel.y - BALL_HEIGHT_M * size - 0.005)
+            height_m = max(height_m, floor_under_m(lower_m, leg_m) - heel.y - BALL_HEIGHT_M * size - 0.005)
             target = Vec(ball.x, ankle.center.y + our_foot.y + height_m, ball.z) - foot - shift
-            follows = nearness(height_m - _STEP_HEIGHT * leg_m, _KICK_HEIGHT * leg_m)
+            follows = nearness(height_m - lower_m - _STEP_HEIGHT * leg_m, _KICK_HEIGHT * leg_m)
             if solving:
-                _reach(hip, knee, ankle, ankle.position + (target + UP * crouch_m - ankle.position) * follows, 1.0)
+                reach(hip, knee, ankle, ankle.position + (target + UP * crouch_m - ankle.position) * follows, 1.0)
                 continue
             # The hips sink or rise until the straighter knee is as bent as the performer's, so neither snaps straight.
             leg, span_m = hip.position - target, length(hip.position - ankle.position)
@@ -100,7 +122,7 @@ def keep_footprints(
             needed_m = leg.y - math.sqrt(max(span_m**2 - leg.x**2 - leg.z**2, 0.0))
             bears = follows * upright
             crouch_m, support = max(crouch_m, clamp(needed_m, -most_m, most_m) + bears * most_m), max(support, bears)
-        if not solving:  # A foot that bears less than the other has less say, and in flight neither has any.
+        if not solving:  # A foot that bears less than the other has less say.
             crouch_m = (crouch_m - support * most_m) * support
     root: Vec = figure[0].position + shift - UP * crouch_m
     return root
@@ -123,4 +145,4 @@ def keep_touches(source: list[Bone], figure: list[Bone], theirs: Limbs, ours: Li
         at_head = nearness(length(theirs_at - their_head) / size - _HAND_M - _HEAD_M, _HAND_M)
         target = target + (our_head + (theirs_at - their_head) * scale - target) * at_head
         if together + at_head > 0:
-            _reach(figure[ours.arms[side, SHOULDER]], figure[ours.arms[side, ELBOW]], wrist, target, -1.0)
+            reach(figure[ours.arms[side, SHOULDER]], figure[ours.arms[side, ELBOW]], wrist, target, -1.0)

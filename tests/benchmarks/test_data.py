@@ -73,7 +73,7 @@ def test_a_local_folder_is_checked_and_never_filled(host, tmp_path):
 
 @pytest.mark.parametrize("trial", ["rendered", "varied"])
 def test_absent_rendered_clips_are_named_with_their_cure(trial, tmp_path):
-    with pytest.raises(SystemExit, match=r"no rendered clips.*training/"):
+    with pytest.raises(SystemExit, match=r"no rendered clips.*Give --data"):
         main([trial, "--data", str(tmp_path)])
 
 

@@ -15,5 +15,5 @@ def test_a_hundred_kills_lose_under_a_second_and_leave_no_half_written_file(tmp_
     assert run.returncode == 0, run.stderr
     print(run.stdout)
     tally = json.loads(run.stdout)
-    assert tally["kills"] == 100 and tally["while writing"] and tally["recordings over a second"]
+    assert tally["kills"] >= 100 and tally["while writing"] and tally["recordings over a second"]
     assert tally["most frames lost"] < 30

@@ -11,6 +11,8 @@ from retarget.body.anatomy import FOOT, SIDE_STEP
 from retarget.body.markers import BALL_OF_FOOT, HEEL, SIDE_MARKERS
 from retarget.body.state import ANGLES, SLIDE, TRAVEL
 from retarget.terms.aims import AIM_REACH_RAD, AIMED_LINKS
+from retarget.terms.clearance import ARM_BALLS, BALLS
+from retarget.terms.ground import GROUND_BALLS, HAND_EDGES
 from retarget.terms.soles import SOLE_PLAY_M
 
 
@@ -18,7 +20,8 @@ class Placed:
     """Forward kinematics: a link turns by `neutral · swing(x, z) · twist(y)` about its joint."""
 
     def __init__(self, body, values):
-        self.body, self.values, self.turns, joints_m = body, values, [], []
+        self.body, self.values, self.turns = body, values, []
+        self.joints_m = joints_m = []
         for index, link in enumerate(body["links"]):
             x, z, twist = values[ANGLES + 3 * index :][:3]
             own = Rotation.from_rotvec([x, 0, z]) * Rotation.from_rotvec([0, twist, 0])
@@ -55,8 +58,19 @@ def soles(placed, cost):
         for marker, weight in (BALL_OF_FOOT, sole["ball_weight"]), (HEEL, sole["heel_weight"]):
             index = marker + side * SIDE_MARKERS
             height_m = placed.markers_m[index, 1] - placed.markers[index]["floor_height_m"]
-            rows += [(height_m, weight), (max(-height_m - SOLE_PLAY_M, 0.0), sole["solid_weight"])]
-        rows.append((placed.turns[FOOT + side * SIDE_STEP].apply([1, 0, 0])[1], sole["level_weight"]))
+            depth_m = max(sole["floor_m"] - height_m - SOLE_PLAY_M, 0.0)
+            rows += [(height_m - sole["level_m"], weight), (depth_m, sole["solid_weight"])]
+        rows.append((placed.turns[FOOT + side * SIDE_STEP].apply([1, 0, 0])[1], sole["flat_weight"]))
+    return tuple(np.transpose(rows))
+
+
+def ground(placed, cost):
+    rows, own = [], cost["ground"]
+    for index, (link, offset_m, radius_m) in enumerate(GROUND_BALLS):
+        offset_m = placed.turns[link].apply(np.multiply(offset_m, placed.body["links"]["scale"][link]))
+        depth_m = own["height_m"] + radius_m - (placed.joints_m[link] + offset_m)[1]
+        rows.append((max(depth_m, 0.0), own["weight"]))
+        rows += [(depth_m, own["palm_weights"][index // HAND_EDGES])] if index < 2 * HAND_EDGES else []
     return tuple(np.transpose(rows))
 
 
@@ -72,11 +86,30 @@ def aims(placed, cost):
     return AIM_REACH_RAD * np.sqrt(np.log1p(squares / AIM_REACH_RAD**2)), cost["aims"]["weight"] * cost["aims"]["trust"]
 
 
+def clearance(placed, cost):
+    links, (carriers, offsets_m, radii_m) = placed.body["links"], zip(*BALLS, strict=True)
+    middles_m = [
+        placed.joints_m[link] + placed.turns[link].apply(np.multiply(offset_m, links["scale"][link]))
+        for link, offset_m in zip(carriers, offsets_m, strict=True)
+    ]
+    pairs = [(a, b) for a in range(2 * ARM_BALLS) for b in range(a, len(BALLS)) if b // ARM_BALLS != a // ARM_BALLS]
+    overlaps_m = [max(radii_m[a] + radii_m[b] - np.linalg.norm(middles_m[a] - middles_m[b]), 0.0) for a, b in pairs]
+    return np.array(overlaps_m), np.full(len(pairs), cost["clearance"]["weight"])
+
+
 def priors(placed, cost):
     return placed.values - cost["priors"]["target"], cost["priors"]["weight"]
 
 
-TERMS = {"evidence": seen, "goals": goals, "soles": soles, "aims": aims, "priors": priors}
+TERMS = {
+    "evidence": seen,
+    "goals": goals,
+    "soles": soles,
+    "ground": ground,
+    "aims": aims,
+    "clearance": clearance,
+    "priors": priors,
+}
 
 
 def total(body, cost, values, terms=TERMS):

@@ -12,7 +12,7 @@ SKELETON = standard_skeleton()
 X, Y, Z = np.eye(3)
 BONE_M, HIP_HEIGHT_M, ANKLE_HEIGHT_M = 0.42, 0.915, 0.075
 STANDING_M = HIP_HEIGHT_M - 0.005
-JUMP_M = 0.3
+JUMP_M, RISE_M = 0.3, 0.17
 _OVER_MIDFOOT_M = 0.03  # People stand with their hips a little ahead of their ankles.
 
 
@@ -125,6 +125,49 @@ def waving(seconds=6):
     t = times(seconds)
     motion = turn(legs(t, STANDING_M - 0.02, 0.0, ((0.0, 0.15), (0.0, -0.1))), "l_elbow", X, -0.8 - 0.3 * np.sin(3 * t))
     return turn(turn(motion, "l_shoulder", X, -1.0), "l_shoulder", Z, 0.7)
+
+
+def stairs(rise_m=RISE_M):
+    """Stand, go three steps up or down from 1.5 s on, bring the feet together, and stay until 12 s."""
+    t, feet = times(12), []
+    for steps in ((0, 1), (2, 2)), ((1, 2), (3, 1)):
+        spans = [(1.5 + 0.8 * n, 2.1 + 0.8 * n, count) for n, count in steps]
+        ahead = sum(count * ease(t, start, end) for start, end, count in spans)
+        lift_m = sum(0.5 * (s := ease(t, start, end)) * (1 - s) for start, end, _ in spans)
+        feet.append((rise_m * ahead + lift_m, 0.28 * ahead))
+    lower_m, middle_m = np.minimum(feet[0][0], feet[1][0]), (feet[0][1] + feet[1][1]) / 2
+    hips_y, hips_z = (np.convolve(np.pad(each, 7, "edge"), np.ones(15) / 15, "valid") for each in (lower_m, middle_m))
+    return legs(t, STANDING_M + hips_y - 0.12 * (ease(t, 0.9, 1.5) - ease(t, 4.6, 5.2)), hips_z, feet)
+
+
+def push_ups():
+    """Three in 8 s, across the sensor's view, with hands and toes that stay put."""
+    t = times(8)
+    motion, incline = legs(t), 0.27 - 0.14 * np.sin(np.clip(t - 1, 0, 6) * np.pi / 2) ** 2
+    turn(motion, "humanoid_root", X, np.pi / 2 - incline)
+    motion.translations_m -= places_m(motion, "l_metatarsophalangeal_2")[:, 0] * (0, 1, 1) - (0, 0.02, -0.8)
+    shoulder_m = places_m(motion, "l_shoulder")[:, 0]
+    down_m, back_m = shoulder_m[:, 1] - 0.035, shoulder_m[:, 2] - shoulder_m[0, 2] + 0.03
+    for side in "lr":
+        arm = [f"{side}_{joint}" for joint in ("shoulder", "elbow", "radiocarpal")]
+        upper_m, lower_m = np.linalg.norm(np.diff([SKELETON.center_m(joint) for joint in arm], axis=0), axis=1)
+        span_m = np.hypot(down_m, back_m)
+        out, back = (
+            np.arccos(((span_m**2 + a**2 - b**2) / (2 * span_m * a)).clip(max=1))
+            for a, b in ((upper_m, lower_m), (lower_m, upper_m))
+        )
+        swing = np.arctan2(back_m, down_m)
+        motion.rotations[:, [SKELETON.names.index(joint) for joint in arm]] = 0, 0, 0, 1
+        turn(motion, arm[0], X, swing + out - np.pi / 2 + incline)
+        turn(turn(motion, arm[1], Y, -1.5 if side == "l" else 1.5), arm[1], X, -out - back)
+        turn(motion, arm[2], Z, (1 if side == "l" else -1) * (np.pi / 2 + swing - back).clip(max=1.3))
+    return turned(motion, np.pi / 2)
+
+
+def turned(motion, angle_rad):
+    """About the vertical through the origin."""
+    motion.translations_m = rotations.rotate(rotations.about(Y, angle_rad), motion.translations_m)
+    return turn(motion, "humanoid_root", Y, angle_rad)
 
 
 def places_m(motion, *joints):

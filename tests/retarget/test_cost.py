@@ -11,34 +11,26 @@ from numpy.lib.recfunctions import structured_to_unstructured as plain
 from scipy.spatial.transform import Rotation
 
 from humanoid.layouts import KINECT_V2
-from retarget.body.anatomy import HAND, SIDE_STEP
+from retarget.body.anatomy import CALF, FOREARM, HAND, SIDE_STEP, UPPER_ARM
 from retarget.body.kinematics import place_body
-from retarget.body.markers import SIDE_MARKERS, WRIST
-from retarget.body.state import ANGLES, SLIDE, TRAVEL
+from retarget.body.state import ANGLES, SLIDE, TRAVEL, TWIST
 from retarget.fit import LARGEST_STEP, clear, take_step
 from retarget.live.tracker import Tracker
 from retarget.offline.playback import play
 from retarget.terms import Cost, add_terms
 from retarget.terms.aims import AIMED_LINKS
-from retarget.terms.equations import add_between
-from retarget.vectors import LEFT, value
 from retarget.version import SOURCES
 from tests.retarget import dense_cost
 from tests.retarget.performances import standing
 from tests.retarget.sensors import kinect
 
-COUPLING_WEIGHT, COUPLED_GAP_M = 3e3, 0.2
-
 
 @numba.njit(_nrt=False)
-def step(solvers, is_taken, coupling_weight):
+def step(solvers, is_taken):
     s = solvers[0]
     place_body(s.body)
     clear(s.equations)
     add_terms(s.equations, s.body, s.cost)
-    left, right = s.body.markers[WRIST], s.body.markers[WRIST + SIDE_MARKERS]
-    first, second = s.equations.links[left.link], s.equations.links[right.link]
-    add_between(first, value(left.position), second, value(right.position), LEFT, coupling_weight, COUPLED_GAP_M)
     if is_taken:
         take_step(s.body, s.equations, s.cost.priors)
 
@@ -58,7 +50,8 @@ def problem(seed):
         targets["position"] = list(map(tuple, placed.markers_m + random.normal(0, 0.02, (count, 3))))
         targets["ray"] = list(map(tuple, Rotation.random(count, random).apply([0, 0, 1])))
         targets["across_weight"], targets["along_weight"] = random.uniform(1e2, 1e4, (2, count))
-    cost["soles"] = list(map(tuple, random.uniform(1e2, 1e4, (2, 4))))
+    cost["soles"] = [(*random.uniform(1e2, 1e4, 4), 0.02, 0.01) for _ in range(2)]
+    cost["ground"] = placed.joints_m[CALF][1], 1e3, random.uniform(1, 10, 2)  # Up to a knee.
     for aim, link in zip(cost["aims"], AIMED_LINKS, strict=True):
         aim["turn"] = tuple((Rotation.from_rotvec(random.normal(0, 0.2, 3)) * placed.turns[link]).as_quat())
         aim["weight"], aim["trust"] = random.uniform(10, 100), random.uniform(0.2, 1)
@@ -73,7 +66,7 @@ def with_only(solvers, name):
     for other in dense_cost.TERMS.keys() - {name}:
         records = solvers["cost"][other]
         for field in records.dtype.names:
-            records[field] = 0 if field.endswith("weight") else records[field]
+            records[field] = 0 if "weight" in field else records[field]
     return solvers
 
 
@@ -101,10 +94,10 @@ def test_the_dense_cost_has_every_term():
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-@pytest.mark.parametrize("name", dense_cost.TERMS)
+@pytest.mark.parametrize("name", [name for name in dense_cost.TERMS if name != "clearance"])
 def test_a_terms_jacobian_is_its_finite_differences(name, seed):
     solvers, dense = problem(seed)
-    step(solvers := with_only(solvers, name), False, 0.0)
+    step(solvers := with_only(solvers, name), False)
     for found, expected in zip(assembled(solvers[0]), dense[name], strict=True):
         assert np.abs(expected).max() > 1
         np.testing.assert_allclose(found, expected, atol=1e-6 * np.abs(expected).max())
@@ -115,7 +108,7 @@ def test_the_fast_step_is_the_dense_solve(seed):
     solvers, dense = problem(seed)
     expected = np.linalg.solve(*map(sum, zip(*dense.values(), strict=True)))
     assert 0.01 < np.abs(expected).max() < LARGEST_STEP
-    step(stepped := solvers.copy(), True, 0.0)
+    step(stepped := solvers.copy(), True)
     before, after = solvers[0]["body"]["unknowns"], stepped[0]["body"]["unknowns"]
     np.testing.assert_allclose((after["value"] - before["value"])[before["free"]], expected, atol=1e-6)
 
@@ -127,21 +120,33 @@ def test_an_angle_stops_at_its_limit_and_the_cost_still_falls():
     cost["priors"][wrist] = 0.0, values[wrist] + 1, 1e3, -np.inf, (limit := values[wrist] + 0.05)
     before = dense_cost.total(body, cost, values)
     for _ in range(5):
-        step(solvers, True, 0.0)
+        step(solvers, True)
     assert values[wrist] == limit and dense_cost.total(body, cost, values) < before
 
 
-def test_a_term_that_couples_two_links_leads_to_the_dense_minimum():
-    def coupled(placed, _):
-        gap_m = placed.markers_m[WRIST, 0] - placed.markers_m[WRIST + SIDE_MARKERS, 0]
-        return np.array([gap_m - COUPLED_GAP_M]), np.array([COUPLING_WEIGHT])
-
+def test_an_arm_in_the_chest_has_the_dense_costs_gradient_and_is_pushed_out():
+    """This term couples two links, so its matrix is only a bound on the dense one."""
     solvers = problem(0)[0].copy()
-    solvers["cost"]["priors"]["weight"] *= 100  # Random targets are so far off that undamped steps would not settle.
-    for _ in range(200):
-        step(solvers, True, COUPLING_WEIGHT)
-    forces = dense_cost.normal_equations(solvers[0]["body"], solvers[0]["cost"], dense_cost.TERMS | {"": coupled})
-    assert np.abs(sum(force for _, force in forces.values())).max() < 1e-4 * np.abs(forces[""][1]).max()
+    body, cost = solvers[0]["body"], solvers[0]["cost"]
+    values, cost["clearance"]["weight"] = body["unknowns"]["value"], 1e4
+    values[ANGLES:] = body["unknowns"]["rest"][ANGLES:]
+    values[ANGLES + 3 * UPPER_ARM + TWIST], values[ANGLES + 3 * FOREARM] = -1.6, -1.8
+    priors = cost["priors"].copy()
+    step(solvers := with_only(solvers, "clearance"), False)
+    body, cost = solvers[0]["body"], solvers[0]["cost"]
+    matrix, force = dense_cost.normal_equations(body, cost, {"": dense_cost.clearance})[""]
+    bound, found = assembled(solvers[0])
+    np.testing.assert_allclose(found, force, atol=1e-6 * np.abs(force).max())
+    assert np.linalg.eigvalsh(bound - matrix).min() > -1e-6 * np.abs(matrix).max()
+
+    def deepest_m():
+        return dense_cost.clearance(dense_cost.Placed(body, body["unknowns"]["value"]), cost)[0].max()
+
+    cost["priors"], before_m = priors, deepest_m()
+    for _ in range(30):
+        cost["priors"]["target"] = body["unknowns"]["value"]
+        step(solvers, True)
+    assert before_m > 0.04 and deepest_m() < 0.01
 
 
 def test_the_compile_cache_is_keyed_on_every_module_of_ours_that_the_solver_loads():

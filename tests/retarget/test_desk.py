@@ -71,6 +71,16 @@ def test_the_root_holds_still_when_the_picture_ends_at_the_thighs(solve):
     assert np.ptp(motion.translations_m, axis=0).max() < 0.01
 
 
+def test_hidden_legs_rest_while_the_hips_are_in_view_and_follow_someone_who_turns_round(solve):
+    truth = perform.standing(8)
+    turn(truth, "humanoid_root", perform.Z, 0.12 * np.sin(2 * truth.times_s))
+    turn(truth, "humanoid_root", Y, 0.25 * np.sin(truth.times_s) + 1.5 * ease(truth.times_s, 6, 7))
+    motion = solve(camera(truth, distance_m=1.5, height_m=1.3, lens=WEBCAM))
+    ankles_m = places_m(motion, "l_talocrural", "r_talocrural")
+    assert np.ptp(ankles_m[:170], axis=0).max() < 0.03
+    assert ankles_m[-1, 1, 2] - ankles_m[-1, 0, 2] > 0.1
+
+
 def test_leaning_sideways_at_a_desk_bends_the_back(solve):
     truth = perform.standing(5)
     turn(truth, "vl5", perform.Z, 0.2 * ease(truth.times_s, 3, 3.5))

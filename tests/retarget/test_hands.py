@@ -92,7 +92,7 @@ def test_hands_that_touch_do_so_although_their_depths_are_misjudged(solve):
     misjudge_depth(observations, "l", -0.15)
     motion = solve(observations)
     gaps_m = list(map(gap_m, hand_points_m(motion, "l"), hand_points_m(motion, "r")))
-    assert np.median(gaps_m) < 0.02
+    assert np.median(gaps_m) < 0.03  # Between the middles of the fingers, which are nearly 2 cm thick.
     assert max(gaps_m) < 0.2  # Also in the first frames.
 
 

@@ -68,6 +68,8 @@ def test_soles_stay_above_the_floor_and_a_jump_leaves_it(solve, sensor):
 def test_a_tilted_sensor_gives_an_upright_person_on_a_level_floor(solve, sensor, pitch_deg, roll_deg):
     motion = solve(sensor(perform.walk_squat_jump(), pitch_deg=pitch_deg, roll_deg=roll_deg, distance_m=5))
     standing = np.r_[24:30, 285:300]  # Before the walk, and 2 m further on.
+    if roll_deg and solve.__name__ == "solve_live":
+        standing = standing[6:]  # A sensor counts as upright until somebody walks across its view on their side.
     assert trunk_lean_deg(motion)[standing].max() < 7
     assert np.abs(sole_heights_m(motion)[standing].min(axis=1)).max() < 0.03
 
@@ -103,14 +105,11 @@ def test_a_tall_performers_proportions_are_learned(solve):
         assert got == pytest.approx(1.15 * wanted, abs=0.004)
 
 
-def test_a_take_that_begins_lying_across_the_view_is_put_right_once_the_performer_walks(solve):
+def test_a_take_that_begins_lying_across_the_view_is_level_throughout(solve):
     lying, walking = perform.lie_down(), perform.walk_squat_jump()
     getting_up = picked(lying, np.arange(220, 30, -1))
-    truth = chained(getting_up, walking)
-    turned = rotations.about(perform.Y, np.pi / 2)
-    truth.translations_m = rotations.rotate(turned, truth.translations_m)
-    perform.turn(truth, "humanoid_root", perform.Y, np.pi / 2)
-    motion = solve(kinect(truth))
+    motion = solve(kinect(perform.turned(chained(getting_up, walking), np.pi / 2)))
+    assert trunk_lean_deg(motion)[0] == pytest.approx(90, abs=3)
     assert trunk_lean_deg(motion)[-1] < 6
     assert abs(sole_heights_m(motion)[-1].min()) < 0.03
 
