@@ -15,6 +15,7 @@ from retarget.live.tilt import learn_tilt, middle, pair_unseen_s
 from retarget.sensors.sensor import Sensor
 from retarget.terms.soles import NEAR_FLOOR_M
 from retarget.vectors import (
+    FORWARD,
     IDENTITY,
     LEFT,
     UP,
@@ -37,7 +38,7 @@ _UNSEEN_FLOOR_S = 0.7
 _CARRY_S = 0.15
 _QUICK_S, _SETTLING_S = 0.2, 0.5  # Times in which a gap to the floor is closed.
 _DEPTH_HASTE = 5.0  # A small lean towards a camera is mostly its doubt about the distance, and is taken out sooner.
-_FIRST_FLIGHT_S = 0.5
+_FIRST_FLIGHT_S, _FACING_S = 0.5, 1.0
 _LEAN_M = 0.15  # How far the shoulders of someone whose hips are out of view can move before they count as re-seated.
 
 
@@ -96,6 +97,21 @@ def _heading_rad(turn: Quat) -> float:
 
 
 @kernel
+def _sensor_heading_rad(stage: Stage) -> float:
+    """0 for one that looks along -Z, or straight up or down."""
+    back = rotate(stage.sensor_turn, FORWARD)
+    return math.atan2(back.x, back.z) if abs(back.y) < 0.9 else 0.0
+
+
+@kernel
+def _turn_stage(stage: Stage, pivot: Vec, angle_rad: float) -> None:
+    turn = from_rotation_vector(UP * angle_rad)
+    put_turn(stage.heading, compose(turn, turn_value(stage.heading)))
+    put(stage.sensor_position, pivot + rotate(turn, stage.sensor_position - pivot))
+    compose_turns(stage)
+
+
+@kernel
 def _first_shift(s: Solver, turned: Quat, sees_hips: bool) -> Vec:
     """To the origin, or to where the performer was before a cut, with their lowest part on the floor."""
     stage, body = s.stage, s.body
@@ -108,12 +124,11 @@ def _first_shift(s: Solver, turned: Quat, sees_hips: bool) -> Vec:
             above_m = body.markers[index].floor_height_m + FLESH_M[which // 2]
             if which < KNEES or s.sightings.of[index].confidence > 0:
                 height_m = max(height_m, above_m - rotate(turned, body.markers[index].position - root).y)
-        if stage.keeps_heading:
-            own = compose(turned, turn_value(body.links[ROOT].turn))
-            heading = from_rotation_vector(UP * (_heading_rad(turn_value(s.shown.turns[ROOT])) - _heading_rad(own)))
-            put_turn(stage.heading, heading)
-            put(stage.sensor_position, root + rotate(heading, stage.sensor_position - root))
-            compose_turns(stage)
+    if stage.keeps_heading and pair_unseen_s(s.sightings, ANKLE) == 0:
+        own = compose(turned, turn_value(body.links[ROOT].turn))
+        _turn_stage(stage, root, _heading_rad(turn_value(s.shown.turns[ROOT])) - _heading_rad(own))
+    else:
+        _turn_stage(stage, root, -_sensor_heading_rad(stage))
     place = value(s.shown.position) if stage.rejoins else root if stage.keeps_place else ZERO
     stage.rejoins = stage.keeps_heading = False
     return Vec(place.x, ground_m(s.levels) + height_m, place.z) - root
@@ -145,5 +160,7 @@ def learn_stage(s: Solver) -> None:
         shift = lean * (min(step_s * (0.25 + 6 * far), 1.0) if pair_unseen_s(sightings, SHOULDER) == 0 else 0.0)
     if s.presence.is_root_held:
         stage.floor_s = 0.0
+        # At a desk, someone who faces a webcam that was moved should still face the viewer.
+        _turn_stage(stage, root, -_sensor_heading_rad(stage) * min(step_s / _FACING_S, 1.0))
     put(stage.sensor_position, stage.sensor_position + shift)
     stage.is_placed = True

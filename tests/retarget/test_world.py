@@ -122,6 +122,16 @@ def test_a_bumped_camera_moves_nobody(solve):
     assert np.ptp(places_m(motion, "skullbase", "l_talocrural")[45:], axis=0).max() < 0.1  # Or 22 cm.
 
 
+@pytest.mark.parametrize(("at_desk", "moved_s"), [(True, 1.0), (False, 0.0)])
+def test_whoever_faces_a_camera_that_was_turned_earlier_faces_the_viewer(solve, at_desk, moved_s):
+    view = {"distance_m": 0.8, "height_m": 1.55, "lens": WIDE} if at_desk else {}
+    shot = Shot(0, tuple(rotations.about(Y, 0.6)))
+    observations = camera(perform.standing(6), **view)
+    motion = solve([replace(seen, shot=shot) if seen.time_s >= moved_s else seen for seen in observations])
+    left_m, right_m = places_m(motion, "l_shoulder", "r_shoulder")[-1]
+    assert abs(left_m[2] - right_m[2]) < 0.04
+
+
 def across_a_cut(shift_m=0.0):
     before, after = perform.waving(6), perform.turned(perform.waving(6), 1.3)
     before.translations_m[:, 0] += shift_m
