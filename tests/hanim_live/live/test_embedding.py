@@ -210,12 +210,14 @@ def wait_until_waving(page, name):
 
 
 SOON_MS = 30_000
-DRIVEN = """(options) => new Promise((resolve) => {
+# A large figure may be ready some frames after the others, so it waits for as many as are expected.
+DRIVEN = """([options, count]) => new Promise((resolve) => {
   const driven = {};
   hanimLive.addEventListener("figure", ({ detail }) => (driven[detail.name] = detail.person));
   hanimLive.connect(...options);
   let frames = 0;
-  hanimLive.addEventListener("frame", () => ++frames === 10 && resolve(driven));
+  const isDone = () => ++frames >= (Object.keys(driven).length < count ? 600 : 10);
+  hanimLive.addEventListener("frame", () => isDone() && resolve(driven));
 })"""
 
 
@@ -236,7 +238,7 @@ def test_the_tag_and_connect_choose_the_figures(server, show, page, attributes, 
     page.wait_for_function("place('hanim_l_hip')[1] > 0")
     page.evaluate("new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))")
     assert page.evaluate("hanimLive.state") == "disconnected"
-    assert page.evaluate(DRIVEN, options) == driven
+    assert page.evaluate(DRIVEN, [options, len(driven)]) == driven
 
 
 def test_the_script_can_be_imported(server, show, page):
