@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from retarget.learned.features import View, features_of, view_of
+from retarget.learned.features import features_of, view_of
 from training.sequences import Sequence
 
 
@@ -38,8 +38,7 @@ def batch_of(stretches: list[Sequence], length: int = 0) -> Batch:
     now, before = starts + frames, starts + np.maximum(frames - 1, 0)
     view = view_of(whole.seen, whole.lens_px)
     steps_s = np.where(now == before, 1 / 30, whole.times_s[now] - whole.times_s[before])
-    views = [View(*(part[at.ravel()] for part in view)) for at in (now, before)]
-    features = features_of(views[0], views[1], steps_s.ravel(), whole.is_moving[now.ravel()])
+    features = features_of(view, now.ravel(), before.ravel(), steps_s.ravel(), whole.is_moving[now.ravel()])
     parts = (
         view.slopes,
         view.distance_m,
@@ -63,6 +62,7 @@ def batch_of(stretches: list[Sequence], length: int = 0) -> Batch:
 
 
 def drawn_from(pool: Batch, stretches: int, frames: int, random: np.random.Generator) -> Batch:
-    rows = random.integers(len(pool.is_real), size=stretches)
+    long_enough = np.flatnonzero(pool.is_real[:, frames * 5 // 8].numpy())  # Padding is wasted work.
+    rows = random.choice(long_enough, stretches)
     starts = random.integers(np.maximum(pool.is_real[rows].sum(dim=1).numpy().astype(int) - frames, 0) + 1)
     return Batch(*(part[rows[:, None], starts[:, None] + np.arange(frames)] for part in pool))

@@ -1,24 +1,28 @@
 """Prepares the sources, then films clips and runs the product's tracker over them. Finished files are kept."""
 
 import subprocess
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from capture.trackers.person_tracker import PersonTracker
+from capture.trackers.body_finder import BodyFinder
+from capture.trackers.pose_tracker import PoseTracker
 from capture.tracking import Tracking
 from formats.atomic import atomic_write
+from humanoid.arrays import Floats
 from training import corpus
 from training.avatar import Avatar
 from training.clips import FIRST_TUNING_CLIP, VALIDATION_EVERY, Clip
 from training.library import read_fbx
 from training.rendering import pictures
-from training.staging import Stager
+from training.staging import Scene, Stager
 
-# Rates and seconds. A slow clip shows more poses for the same work, and a quick one shows how errors last.
-_SHOOTS, _SHOOT_CHANCES = ((7.5, 8.0), (15.0, 5.0), (30.0, 3.0)), (0.6, 0.25, 0.15)
+# Rates and seconds. The tracker errs alike throughout a clip, so many short ones teach the most for the work. A long or
+# a quick one shows how errors last.
+_SHOOTS, _SHOOT_CHANCES = ((7.5, 2.1), (7.5, 8.0), (15.0, 5.0), (30.0, 3.0)), (0.8, 0.1, 0.05, 0.05)
 _TUNING_SHOOT = 30.0, 6.0
 
 
@@ -49,16 +53,22 @@ def prepare(work: Path) -> None:
 def film(work: Path, numbers: range) -> None:
     """A clip depends on its number alone, so several processes can share the work."""
     stagers = {is_validation: Stager(work, is_validation=is_validation) for is_validation in (False, True)}
-    for number in numbers:
-        if (out := work / "clips" / f"{number:05}.npz").exists():
-            continue
-        random = np.random.default_rng(number)
-        rate_hz, duration_s = _SHOOTS[random.choice(len(_SHOOTS), p=_SHOOT_CHANCES)]
-        if number >= FIRST_TUNING_CLIP:
-            rate_hz, duration_s = _TUNING_SHOOT
-        scene = stagers[number % VALIDATION_EVERY == 0].scene(random, np.arange(0, duration_s, 1 / rate_hz))
-        with closing(PersonTracker(Tracking(hands=False, face=False))) as tracker:
-            frames = zip(pictures(scene, random), scene.times_s, strict=True)
-            seen = np.array([tracker.track(picture, time_s).observation.points for picture, time_s in frames])
-        with atomic_write(out, ".part.npz") as temporary:
-            np.savez(temporary, *(array.astype(np.float32) for array in Clip.of(scene, seen)))
+    with closing(PoseTracker()) as landmarker:
+        for number in (number for number in numbers if not (work / "clips" / f"{number:05}.npz").exists()):
+            random = np.random.default_rng(number)
+            rate_hz, duration_s = _SHOOTS[random.choice(len(_SHOOTS), p=_SHOOT_CHANCES)]
+            if number >= FIRST_TUNING_CLIP:
+                rate_hz, duration_s = _TUNING_SHOOT
+            scene = stagers[number % VALIDATION_EVERY == 0].scene(random, np.arange(0, duration_s, 1 / rate_hz))
+            clip = Clip.of(scene, np.array(list(_tracked(landmarker, scene, random))))
+            with atomic_write(work / "clips" / f"{number:05}.npz", ".part.npz") as temporary:
+                np.savez(temporary, *(array.astype(np.float32) for array in clip))
+
+
+def _tracked(landmarker: PoseTracker, scene: Scene, random: np.random.Generator) -> Iterator[Floats]:
+    landmarker.forget()
+    finder = BodyFinder(Tracking(), landmarker)
+    for picture, time_s in zip(pictures(scene, random), scene.times_s, strict=True):
+        yield finder.track(picture, time_s, scene.camera)[0].points
+        if finder.first:
+            finder.settle_on(finder.first)

@@ -8,16 +8,18 @@ from collections import defaultdict
 
 import numpy as np
 import torch
+from scipy.spatial.transform import Rotation
 from scipy.special import expit, logit
 from torch import nn
 
+from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.observation import COLUMNS, CONFIDENCE, PIXEL, POSITION
-from retarget.learned.features import POINTS, TRUNK, turn_towards
+from retarget.learned.features import POINTS, TRUNK
 from training.sequences import Sequence, mirrored, pixels_of
 
-_STEPS, _BATCH = 5000, 256
-_OPTIMISM = 1.15  # The spread is fitted to the same clips that the residuals come from, so it is too small by this.
+_STEPS, _BATCH = 7000, 384
+_OPTIMISM = 1.08  # The spread is fitted to the same clips that the residuals come from, so it is too small by this.
 _UNITS = np.array([0.04, 0.04, 0.1, 3.0, 0.04, 0.04])  # Of an observation's columns, with pixels as metres.
 
 
@@ -35,7 +37,7 @@ class Imitator:
         )
         self._residuals: dict[int, list[Floats]] = defaultdict(list)  # By their rate.
         for one, own in zip(filmed, residuals, strict=True):
-            if len(own) >= 24:
+            if len(own) >= 16:
                 self._residuals[round(1 / np.median(np.diff(one.times_s)))].append(own)
 
     def __call__(self, one: Sequence, random: np.random.Generator) -> Sequence:
@@ -67,7 +69,7 @@ def exactly_seen(one: Sequence, random: np.random.Generator) -> Sequence:
 def _described(one: Sequence) -> tuple[Floats, Floats, Floats]:
     """What the imitator reads, a perfect tracker's observations, and the unit of each of their errors."""
     middle_m = one.truth_m[:, TRUNK].mean(axis=1)
-    turn, distance_m = turn_towards(middle_m), np.linalg.norm(middle_m, axis=-1, keepdims=True)
+    turn, distance_m = _turn_towards(middle_m), np.linalg.norm(middle_m, axis=-1, keepdims=True)
     pose_m, pixels = (one.truth_m - middle_m[:, None]) @ turn, pixels_of(one.truth_m, one.lens_px)
     px_per_m = one.lens_px[:, 2:] / distance_m
     margin_m = (one.lens_px[:, None, :2] / 2 - np.abs(pixels - one.lens_px[:, None, :2] / 2)).min(axis=-1) / px_per_m
@@ -107,3 +109,9 @@ def _stretch(residuals: Floats, frames: int, random: np.random.Generator) -> Flo
     last = len(residuals) - 1
     stretch: Floats = residuals[np.abs((random.integers(2 * last) + np.arange(frames)) % (2 * last) - last)]
     return stretch
+
+
+def _turn_towards(directions: Floats) -> Floats:
+    """(frames, 3, 3): the least turns that take -Z to (frames, 3) directions."""
+    x, y, z = rotations.unit(directions).T
+    return np.asarray(Rotation.from_quat(np.column_stack([y, -x, 0 * z, 1 - z])).as_matrix())

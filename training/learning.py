@@ -22,13 +22,13 @@ from training.sequences import Sequence, restaged, tracked_sequences, varied
 from training.staging import Stager
 
 FRAMES = 40  # Of a stretch.
-FILMED, IMITATED, EXACT = 5, 7, 2  # New stretches for each step. A perfect tracker saw the last kind.
+FILMED, IMITATED, EXACT = 7, 7, 1  # New stretches for each step. A perfect tracker saw the last kind.
 POOLED_STRETCHES = 1300
 # Stretches and frames of the steps in turn. Frames of one stretch are alike, so short ones teach poses sooner.
 SHAPES = (120, 8), (64, 16), (32, 40), (32, 40)
-UNFILMED_SCENES = 9000
-_RATES_HZ, _RATE_CHANCES = (5.0, 7.5, 15.0, 30.0, 60.0), (0.08, 0.17, 0.27, 0.42, 0.06)
-_REPORT_STEPS, _RATE = 250, 1.5e-3
+UNFILMED_SCENES = 14000
+_RATES_HZ, _RATE_CHANCES = (5.0, 7.5, 15.0, 30.0, 60.0), (0.08, 0.2, 0.25, 0.35, 0.12)
+_REPORT_STEPS, _RATE = 500, 1.5e-3
 
 
 def learn(work: Path, steps: int, weights: Path) -> None:
@@ -40,7 +40,10 @@ def learn(work: Path, steps: int, weights: Path) -> None:
     )
     print(f"{sum(len(one.times_s) for one in filmed)} filmed frames", flush=True)
     unfilmed = _kept(work / "unfilmed.pickle", lambda: _unfilmed(work))
-    imitator, validation = _kept(work / "imitator.pickle", lambda: Imitator(filmed)), batch_of(held_out)
+    imitator, validation = (
+        _kept(work / "imitator.pickle", lambda: Imitator(filmed)),
+        batch_of([one.at(slice(FRAMES)) for one in held_out]),
+    )
 
     def fresh(random: np.random.Generator) -> Batch:
         chosen = [

@@ -61,7 +61,7 @@ def _clutter(width_px: int, height_px: int, random: np.random.Generator) -> Pict
     """Patches and edges at every scale, as a room has."""
     wash = random.uniform(80, 210) + random.normal(0, 25, (4, 5, 1)) + random.normal(0, 12, (4, 5, 3))
     picture = cv2.resize(wash.clip(0, 255).astype(np.uint8), (width_px, height_px), interpolation=cv2.INTER_CUBIC)
-    for _ in range(random.integers(5, 120)):
+    for _ in range(random.integers(3, random.choice([15, 120]))):
         corner = random.integers((width_px, height_px))
         other = corner + random.normal(0, random.choice([15, 50, 140]), 2)
         tone = (picture[corner[1], corner[0]] + random.normal(0, 50) + random.normal(0, 18, 3)).clip(0, 255).tolist()

@@ -7,16 +7,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from humanoid import rotations
 from humanoid.arrays import Floats
 from humanoid.observation import Camera
 from retarget.learned.features import POINTS
 from training import corpus
-from training.avatar import Avatar
+from training.avatar import Avatar, bones_with
+from training.exercises import exercise, gestures
 from training.library import BONES, RATE_HZ, Performance
 
 _SIZES_PX = (640, 480), (768, 432), (432, 768)
 _HEAD, _NECK, _HANDS = BONES.index("Head"), BONES.index("Neck"), [BONES.index(f"{s}Hand") for s in ("Left", "Right")]
 _KNEES = [BONES.index("LeftLeg"), BONES.index("RightLeg")]
+_ARMS = bones_with("Shoulder", "Arm", "ForeArm", "Hand")
+_MADE_UP, _OTHER_ARMS = 0.3, 0.25  # Shares of the scenes.
 _GLITCH_M = 0.55  # No joint moves this far in a frame of the library.
 
 
@@ -56,21 +60,33 @@ class Stager:
     def scene(self, random: np.random.Generator, times_s: Floats) -> Scene:
         """`times_s` start at 0. Those past the end of the take that is drawn are dropped."""
         framing = str(random.choice(["whole", "cropped", "desk"], p=[0.66, 0.1, 0.24]))
-        chances, speed = self._chances[framing == "desk"], random.uniform(0.75, 1.2)
-        number, middle = self._starts[chances.searchsorted(random.uniform(0, chances[-1]))]
-        take, frames = self._takes[number], times_s * speed * RATE_HZ
-        frames = frames + np.clip(middle - frames[-1] / 2, 0, max(len(take.turns) - 1 - frames[-1], 0))
-        frames = frames[frames <= len(take.turns) - 1]
+        frames, is_desk = times_s * random.uniform(0.75, 1.2) * RATE_HZ, framing == "desk"
+        if random.random() < _MADE_UP:
+            take = (gestures if is_desk else exercise)(random, int(frames[-1]) + 2).at(frames)
+        else:
+            take = _with_level_head(self._stretch(frames, random, is_desk=is_desk), random)
+        if not is_desk and random.random() < _OTHER_ARMS and _uprightness(take).min() > 0.6:
+            is_made_up = random.random() < 0.3
+            other = gestures(random, int(frames[-1]) + 2).at(frames) if is_made_up else self._stretch(frames, random)
+            take = _with_arms_of(take, other)
         avatar = _avatar(self._avatars[random.integers(len(self._avatars))]).varied(random)
-        turns, places_m = avatar.perform(_with_level_head(take.at(frames), random))
-        size_px = _SIZES_PX[random.choice(3, p=[0.4, 0.6, 0] if framing == "desk" else [0.3, 0.4, 0.3])]
+        turns, places_m = avatar.perform(_with_other_bearing(take, random))
+        is_wide = is_desk or _is_low(places_m)
+        size_px = _SIZES_PX[random.choice(3, p=[0.4, 0.55, 0.05] if is_wide else [0.3, 0.4, 0.3])]
         camera = Camera.from_field_of_view(*size_px, np.clip(random.normal(69, 9), 40, 100))
         if framing == "desk":
             turns, places_m = _seated(turns, places_m, random)
             view = _webcam(places_m[:, _NECK].mean(axis=0), random)
         else:
             view = _tripod(avatar.points_at(turns, places_m), camera, random, is_cropped=framing == "cropped")
-        return Scene(avatar, times_s[: len(frames)], turns, places_m, camera, *view, framing)
+        return Scene(avatar, times_s[: len(turns)], turns, places_m, camera, *view, framing)
+
+    def _stretch(self, frames: Floats, random: np.random.Generator, *, is_desk: bool = False) -> Performance:
+        chances = self._chances[is_desk]
+        number, middle = self._starts[chances.searchsorted(random.uniform(0, chances[-1]))]
+        take = self._takes[int(number)]
+        frames = frames + np.clip(middle - frames[-1] / 2, 0, max(len(take.turns) - 1 - frames[-1], 0))
+        return take.at(frames[frames <= len(take.turns) - 1])
 
 
 @cache
@@ -83,16 +99,42 @@ def _interest(take: Performance, is_desk: bool) -> Floats:
     places_m = take.places_m
     if len(places_m) < 1.5 * RATE_HZ or np.linalg.norm(np.diff(places_m, axis=0), axis=-1).max() > _GLITCH_M:
         return np.zeros(len(places_m))
-    trunk_m = places_m[:, _HEAD] - places_m[:, 0]
-    uprightness = trunk_m[:, 1] / np.linalg.norm(trunk_m, axis=-1)
+    uprightness = _uprightness(take)
     raised = (places_m[:, _HANDS, 1] - places_m[:, :1, 1] > 0.2).mean(axis=1)
     is_low = places_m[:, 0, 1] - places_m[:, _KNEES, 1].mean(axis=1) < 0.25
     interest: Floats = (
         (uprightness > 0.9) * ~is_low * (0.1 + raised)
         if is_desk
-        else 1 + raised + 2.5 * is_low + 2.5 * (uprightness < 0.5)
+        else 1 + raised + 2.5 * is_low + 4 * (uprightness < 0.5)
     )
     return interest
+
+
+def _uprightness(take: Performance) -> Floats:
+    trunk_m = take.places_m[:, _HEAD] - take.places_m[:, 0]
+    return np.asarray(trunk_m[:, 1] / np.linalg.norm(trunk_m, axis=-1))
+
+
+def _is_low(places_m: Floats) -> bool:
+    return bool(np.ptp(places_m[..., 1], axis=1).mean() < 0.9)
+
+
+def _with_arms_of(take: Performance, other: Performance) -> Performance:
+    """So that the network cannot tell the arms from the legs by knowing the library's takes."""
+    theirs = other.turns[np.minimum(np.arange(len(take.turns)), len(other.turns) - 1)]
+    onto_chest = rotations.multiply(take.turns[:, _NECK - 1], rotations.inverse(theirs[:, _NECK - 1]))
+    take.turns[:, _ARMS] = rotations.multiply(onto_chest[:, None], theirs[:, _ARMS])
+    rest_m = take.rest_m.copy()
+    rest_m[_ARMS] = other.rest_m[_ARMS]
+    return take._replace(rest_m=rest_m)
+
+
+def _with_other_bearing(take: Performance, random: np.random.Generator) -> Performance:
+    """Everybody in the library was fitted to one body. People hold their backs and shoulders each in their own way."""
+    habits_rad = np.zeros((len(BONES), 3))
+    habits_rad[bones_with("Hips", "Spine1", "Spine2"), 0] = random.normal(0, 0.04, 3)
+    habits_rad[_ARMS] = np.tile(random.normal(0, 0.05, (4, 3)), (2, 1)) * np.repeat([(1, 1, 1), (1, -1, -1)], 4, axis=0)
+    return take._replace(turns=rotations.multiply(take.turns, rotations.from_vector(habits_rad)))
 
 
 def _with_level_head(take: Performance, random: np.random.Generator) -> Performance:
@@ -117,9 +159,12 @@ def _tripod(
     """From any side and height, about as near as keeps the body in the picture, or only its upper part."""
     across_m = (points_m[:, POINTS.index("l_hip")] - points_m[:, POINTS.index("r_hip")]).mean(axis=0)
     heading = np.arctan2(-across_m[2], across_m[0]) + random.normal() * random.choice([0.25, 0.9, 3.0])
+    is_low = _is_low(points_m)
+    heading += is_low * random.choice([0, np.pi / 2, -np.pi / 2])  # Floor work is mostly filmed from the side.
     shown_m = points_m[:, : POINTS.index("l_knee")] if is_cropped else points_m
     middle_m = (shown_m.min(axis=(0, 1)) + shown_m.max(axis=(0, 1))) / 2
     height_m = random.uniform(0.7, 1.8) if random.random() < 0.8 else random.uniform(0.15, 2.7)
+    height_m *= random.uniform(0.3, 1) if is_low and random.random() < 0.5 else 1
     slack = random.uniform(0.75, 1.1) if is_cropped else 1 + random.exponential(0.25)
     aim_m, roll_rad = middle_m + random.normal(0, 0.2, 3) * (1, 0.6, 1), random.normal(0, 0.02)
     aim_m[1] = height_m if random.random() < 0.3 and 0.7 < height_m < 1.6 else aim_m[1]

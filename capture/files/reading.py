@@ -1,8 +1,8 @@
 """Tells a sensor file's kind by its content, and reads it frame by frame."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -107,7 +107,7 @@ def _video_cues(path: Path, tracking: Tracking, say: Say, on_progress: OnProgres
     from capture.video.picture_folder import open_video
 
     with closing(open_video(path, tracking.rate_hz)) as video:
-        from capture.trackers.person_tracker import PersonTracker
+        from capture.trackers.person_tracker import LAG_PICTURES, PersonTracker
         from capture.video.hindsight import Hindsight, Tracked
 
         if video.has_times:
@@ -126,7 +126,11 @@ def _video_cues(path: Path, tracking: Tracking, say: Say, on_progress: OnProgres
                 if (picture := video.picture()) is None:
                     damaged += 1
                     return missing(time_s, idle_s)
-                latest = tracker.track(stood_upright(picture, tracking.quarter_turns), time_s, idle_s)
+                picture = stood_upright(picture, tracking.quarter_turns)
+                is_whole = tracking.looks_ahead
+                latest = (
+                    tracker.track_body_first(picture, time_s) if is_whole else tracker.track(picture, time_s, idle_s)
+                )
                 return latest
 
             def cues() -> Iterator[Cue]:
@@ -138,8 +142,15 @@ def _video_cues(path: Path, tracking: Tracking, say: Say, on_progress: OnProgres
                 span.check()
 
             def tracked() -> Iterator[Tracked]:
+                waiting = deque[Tracked]()
                 for frame in filter(None, (cue.see(None) for cue in cues())):
-                    yield Tracked(replace(frame, picture=None), tracker.bodies.present if frame is latest else {})
+                    waiting.append(Tracked(frame, tracker.bodies.present if frame is latest else {}))
+                    if frame is not latest:
+                        tracker.catch_up()
+                    if len(waiting) > LAG_PICTURES:
+                        yield waiting.popleft()
+                tracker.catch_up()
+                yield from waiting
 
             ready = cues()
             if tracking.looks_ahead:

@@ -31,9 +31,10 @@ NEW_PRESENCE = 0.95  # How sure the network must be to take up a body.
 WORTH_A_LOOK = 0.5  # The detector's score.
 SEARCH_INTERVAL_S = 0.09
 MAX_BYSTANDERS = 2  # Each costs as much time as a performer.
-RIVALS_INTERVAL_S, CENSUS_INTERVAL_S = 0.25, 0.5  # Of the search for others, before and after the choice is settled.
+RIVALS_INTERVAL_S, CENSUS_INTERVAL_S = 0.25, 1.0  # Of the search for others, before and after the choice is settled.
 RIVAL_PAUSE_S = 0.15
 CENSUS_SIGHTINGS = 4
+ANOTHER_BODY = 1.3  # Body sizes from the middle of one that has a place.
 PICKING_S = 1.5  # How long somebody is looked for where the user has pointed.
 PICKED_WITHIN = 0.7  # Body sizes from one of a person's joints.
 UPRIGHT, LONGER_LYING = 0.5, 2.5  # The cosine of a lean, and how much larger a crop may be beyond it.
@@ -60,15 +61,15 @@ class _Found(NamedTuple):
 class BodyFinder:
     """Give it one camera's pictures in order."""
 
-    def __init__(self, tracking: Tracking) -> None:
-        self._landmarker = PoseTracker(tracking.field_of_view_deg)
+    def __init__(self, tracking: Tracking, landmarker: PoseTracker | None = None) -> None:
+        self._landmarker = landmarker or PoseTracker(tracking.field_of_view_deg)
         self._places = Places(tracking.people)
         self._is_thorough = tracking.looks_ahead
         self._audition = Audition(tracking.follow, is_final=not tracking.looks_ahead)
         self._crops: dict[Person, Crop] = {}
         self._time_s = self._searched_s = self._picked_s = -math.inf
         self._searches = self._spare_sightings = 0
-        self._found: list[_Found] = []
+        self.bodies_px: list[Floats] = []  # The landmarks of everybody in the last picture.
         self._settled: Person | None = None
         self._picked: Spot | None = None
         self.present: dict[Person, Observation] = {}  # Everybody in the last picture, with a place or without.
@@ -76,6 +77,11 @@ class BodyFinder:
     def track(self, picture: Picture, time_s: float, camera: Camera, *, counts: bool = False) -> list[Observation]:
         """One observation for each place, of nobody where it is empty. `counts` looks out for people without one."""
         owners, found = self._places.owners, list[_Found]()
+        # Whoever is carried along with the picture is the same person, so there is nothing to decide.
+        is_alone = len(owners) == 1 and [*self.present] == owners and owners[0] not in self._crops and not self._picked
+        if is_alone and (carried := self._landmarker.glide(picture, time_s)):
+            self.present, self.bodies_px = dict.fromkeys(self.present, carried), [carried.pixels]
+            return [carried]
         is_left_to_landmarker = len(owners) == 1 and not (owners[0] in self._crops and self._was_seen(owners[0]))
         if is_left_to_landmarker and (seen := self._landmarker.track(picture, time_s)).has_person:
             found.append(_Found.of(seen, picture, None))
@@ -93,9 +99,9 @@ class BodyFinder:
             self._crops.pop(person, None)
             if crop := found[index].next_crop:
                 self._crops[person] = crop
-        self._time_s, self._found = time_s, found
+        self._time_s, self.bodies_px = time_s, [body.observation.pixels for body in found]
         self.present = {person: found[index].observation for index, person in self._places.present.items()}
-        self._spare_sightings += len(self.present) > len(owners)
+        self._spare_sightings += any(map(self._is_left_out, self.present))
         self._choose(camera)
         nobody = Observation.of(time_s, MEDIAPIPE_POSE, camera=camera)
         bodies = [self.present[one] if one in self.present else nobody.of_nobody(time_s, 0) for one in owners]
@@ -106,11 +112,6 @@ class BodyFinder:
     @property
     def first(self) -> Person | None:
         return self._places.owners[0]
-
-    @property
-    def bodies_px(self) -> list[Floats]:
-        """The landmarks of everybody in the last picture."""
-        return [body.observation.pixels for body in self._found]
 
     @property
     def left_somebody_out(self) -> bool:
@@ -158,6 +159,12 @@ class BodyFinder:
             chosen = self._audition.hear(first, self.present)
             if chosen:
                 self.settle_on(chosen if self._is_in_view(chosen) else first)
+
+    def _is_left_out(self, person: Person) -> bool:
+        """Somebody who lies is often found a second time, another way up."""
+        owners = [owner for owner in self._places.owners if owner in self.present]
+        gaps = (math.dist(person.last.middle, owner.last.middle) / owner.size for owner in owners if owner)
+        return len(self.present) > len(self._places.owners) and min(gaps, default=math.inf) > ANOTHER_BODY
 
     def _was_seen(self, person: Person | None) -> bool:
         return person is not None and person.seen_s == self._time_s

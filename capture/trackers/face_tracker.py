@@ -1,6 +1,8 @@
 """Follows one face with MediaPipe's face networks: where it last was, where the body's head is, or anywhere."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from capture.native import loading_native_libraries
 from capture.trackers.body_view import BodyView
 from capture.trackers.inference import TO_OUR_AXES, UP, Crop, Network, anchors, member, unit
+from capture.trackers.patience import Patience
 from capture.trackers.stillness import UnlessStill
 from humanoid import rotations
 from humanoid.arrays import Floats, Picture
@@ -27,6 +30,9 @@ KEEP_LOGIT, NEW_LOGIT = 3.0, 8.0
 HINT_LOGIT = -8.0  # A rough crop that scores this much gets a second, better placed look.
 MAX_NOSE_GAP = 0.25  # From the body's nose, as a share of the crop.
 STILL_LEVELS = 4.0  # A blink changes the crop by over 10 grey levels, and a slow one by 5 a picture.
+# A small face's expressions change from picture to picture mostly by noise, so it is looked at less often.
+SMALL_CROP_PX, SMALL_PAUSE_S, PAUSE_S = 128, 0.045, 0.022
+LONGEST_PAUSE_S = 0.5  # Between searches for a face that is never found.
 MIN_CROP_PX = 32  # A face that is smaller than this shows nothing that the body does not.
 
 # The points of the mesh that the expression network reads: outline, brows, eyes, nose, lips and irises.
@@ -40,13 +46,13 @@ EXPRESSIVE_POINTS = [int(point) for point in _EXPRESSIVE.split()]
 _ANCHORS = anchors((16, 2), (8, 6))
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class FaceSighting:
     pixels: Floats  # (478, 3): u, v and a depth in pixels.
     presence_logit: float
-    scores: Floats | None = None  # The expression network's, once it has been run.
+    face: Face | None = None  # Once the expression network has been run.
 
-    @property
+    @cached_property
     def next_crop(self) -> Crop:
         across = self.pixels[LEFT_EYE_CORNER] - self.pixels[RIGHT_EYE_CORNER]
         return Crop.around(self.pixels[:, :2], np.array([across[1], -across[0]]), CROP_SCALE)
@@ -61,25 +67,37 @@ class FaceTracker:
         self._look = UnlessStill(self._run_mesh, STILL_LEVELS)
         self._detect = UnlessStill(self._run_detector, STILL_LEVELS)
         self.last: FaceSighting | None = None
+        self._looked_s, self._patience = -math.inf, Patience(LONGEST_PAUSE_S)
 
-    def follow(self, picture: Picture) -> FaceSighting | None:
+    def follow(self, picture: Picture, time_s: float) -> FaceSighting | None:
         """Look where the face last was. This needs no body, so it can run while the body is being found."""
-        return self.last and self._look(picture, self.last.next_crop)
+        if self.last is None:
+            return None
+        crop = self.last.next_crop
+        if 0 < time_s - self._looked_s < (SMALL_PAUSE_S if crop.side_px < SMALL_CROP_PX else PAUSE_S):
+            return self.last
+        self._looked_s = time_s
+        return self._look(picture, crop)
 
-    def settle(self, picture: Picture, body: BodyView | None, followed: FaceSighting | None) -> None:
+    def settle(self, picture: Picture, time_s: float, body: BodyView | None, followed: FaceSighting | None) -> None:
         """Keep what was `followed` if the body agrees with it, and otherwise search. Sets `last`."""
         self.last = followed if followed and _fits(followed, body, KEEP_LOGIT) else None
-        if self.last is None and (crop := self._detect(picture, body.head_crop() if body else _whole(picture))):
+        if self.last:
+            self._patience.renew()
+            return
+        area = body.head_crop() if body else _whole(picture)
+        if self._patience.allows_try(time_s) and (crop := self._detect(picture, area)):
             seen = self._look(picture, crop)
             if seen.presence_logit > HINT_LOGIT:
                 seen = self._look(picture, seen.next_crop)
             self.last = seen if _fits(seen, body, NEW_LOGIT) else None
 
     def face(self, seen: FaceSighting, camera: Camera) -> Face:
-        if seen.scores is None:
-            (seen.scores,) = self._expressions.run(seen.pixels[EXPRESSIVE_POINTS, :2])
-        # The network's first score is for a neutral face, and it has none for the last expression, the tongue.
-        return Face(self._turn(seen, camera), np.append(seen.scores[1:], 0.0))
+        if seen.face is None:
+            (scores,) = self._expressions.run(seen.pixels[EXPRESSIVE_POINTS, :2])
+            # The network's first score is for a neutral face, and it has none for the last expression, the tongue.
+            seen.face = Face(self._turn(seen, camera), np.append(scores[1:], 0.0))
+        return seen.face
 
     def _turn(self, seen: FaceSighting, camera: Camera) -> Floats:
         points = seen.pixels[self._rigid]

@@ -43,6 +43,11 @@ class Crop(NamedTuple):
         placed: Floats = (points - (0.5, 0.5, 0.0)) @ self.axes.T * self.side_px + (*self.middle_px, 0.0)
         return placed
 
+    def placing(self, size_px: int) -> Floats:
+        """(2, 3): from the pixels of a square of that size to the picture's."""
+        (x, y), (across_px, down_px) = (self.up * (self.side_px / size_px)).tolist(), self.middle_px.tolist()
+        return np.array([[-y, -x, across_px + (x + y) * size_px / 2], [x, -y, down_px + (y - x) * size_px / 2]])
+
     def cut(self, picture: Picture, size_px: int) -> Floats:
         """Red, green and blue from 0 to 1, and black outside the picture."""
         # Sampling a large crop sparsely would let the camera's noise through, so it is averaged down.
@@ -57,9 +62,7 @@ class Crop(NamedTuple):
 
         Black in place of the edge would move the joints of somebody at a desk by 5 cm.
         """
-        step = self.axes[:2, :2] * self.side_px / size_px
-        placing = np.column_stack([step, self.middle_px - step @ np.full(2, size_px / 2)])
-        flags, edge = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+        placing, flags, edge = self.placing(size_px), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
         return _as_input(cv2.warpAffine(picture, placing, (size_px, size_px), flags=flags, borderMode=edge))
 
     def _averaged(self, picture: Picture, size_px: int, samples_across: int) -> "cv2.typing.MatLike":

@@ -42,8 +42,14 @@ class PartsTracker:
         parts = [(place, name) for place in self._in_use for name in self._parts[place]]
         chosen = parts if idle_s is None else self._pace.choose(parts, time_s, idle_s)
         self._followed = {
-            (at, name): self._threads.submit(self._parts[at][name].follow, picture) for at, name in chosen
+            (at, name): self._threads.submit(self._parts[at][name].follow, picture, time_s) for at, name in chosen
         }
+
+    def wait_for_models(self) -> tuple[str, ...]:
+        """Gives the notes, which then no longer change."""
+        if self._face_model:
+            self._take_face_model(self._face_model)
+        return self.notes
 
     def finish(self, picture: Picture, everyone: list[Observation], *, sees_anybody: bool) -> dict[str, float]:
         """Fills in `everyone`. Gives how often each part is being looked at, in Hz."""
@@ -54,7 +60,7 @@ class PartsTracker:
         for (place, name), task in self._followed.items():
             part, seen = self._parts[place][name], task and task.result()
             if bodies[place] or not (place or sees_anybody):
-                settling.append(self._threads.submit(part.settle, picture, bodies[place], seen))
+                settling.append(self._threads.submit(part.settle, picture, everyone[0].time_s, bodies[place], seen))
             else:  # A face found with no body to go by could be anybody's.
                 part.last = None
         for each in settling:

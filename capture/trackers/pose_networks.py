@@ -46,14 +46,8 @@ class PoseNetworks:
         return crops
 
     def look(self, picture: Picture, crop: Crop) -> BodySighting:
-        return self._read(crop.cut(picture, self._landmarks.size_px), crop)
-
-    def look_as_landmarker(self, picture: Picture, crop: Crop) -> BodySighting:
-        return self._read(crop.cut_as_landmarker(picture, self._landmarks.size_px), crop)
-
-    def _read(self, square: Floats, crop: Crop) -> BodySighting:
         size_px, count = self._landmarks.size_px, POINTS + FRAMING_POINTS
-        rows, (presence,), _, heat, shape_m = self._landmarks.run_single(square)
+        rows, (presence,), _, heat, shape_m = self._landmarks.run_single(crop.cut_as_landmarker(picture, size_px))
         rows, side = rows.reshape(count, -1).astype(float), round((len(heat) / count) ** 0.5)
         in_crop = _on_heat(rows[:, :2] / size_px, heat.reshape(side, side, count))
         pixels = crop.in_picture(np.column_stack([in_crop, np.zeros(count)]))[:, :2]

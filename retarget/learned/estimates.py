@@ -1,18 +1,22 @@
 """Runs the network over one person's landmarks, forwards as they come, or in both directions."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from humanoid.arrays import Floats
 from humanoid.joints import opposite
+from retarget.compiled import entry, kernel
 from retarget.learned import network
-from retarget.learned.features import OPPOSITES, View, features_of, in_mirror, view_of
-from retarget.learned.outputs import CONTACT_POINTS, decoded
+from retarget.learned.features import OPPOSITES, features_of, in_mirror, turned, vector_at, view_of
+from retarget.learned.outputs import CONTACT_POINTS, Outputs, decoded
+from retarget.vectors import Vec, clamp, unit
 
 _FORGOTTEN_AFTER_S, _FIRST_STEP_S = 1.2, 1 / 30
-_FLIP = np.array([-1.0, 1.0, 1.0])
-_OTHER_CONTACTS = [CONTACT_POINTS.index(opposite(point)) for point in CONTACT_POINTS]
+_OPPOSITES = np.array(OPPOSITES)
+_OTHER_CONTACTS = np.array([CONTACT_POINTS.index(opposite(point)) for point in CONTACT_POINTS])
+_SHAPES = (len(OPPOSITES), 3), (len(OPPOSITES), 2), (), (3,), (), (3,), (), (len(CONTACT_POINTS),)  # Of `Estimates`.
 
 
 class Estimates(NamedTuple):
@@ -36,45 +40,56 @@ class Estimator:
 
     def __init__(self) -> None:
         self._memory: network.Numbers | None = None
-        self._last: tuple[View, float] | None = None
+        self._last: tuple[Floats, Floats, float] | None = None  # The last frame's two rows, its lens and its time.
 
     def __call__(self, points: Floats, lens_px: Floats, times_s: Floats, is_moving: Floats) -> Estimates:
         """The first two are as for `view_of`. The last is 1 where the camera moves."""
         both = np.stack([points, in_mirror(points, lens_px)], axis=1)
-        view = view_of(both.reshape(-1, *points.shape[1:]), lens_px.repeat(2, axis=0))  # Two rows for each frame.
-        last_view, last_s = self._last or (view, -np.inf)
-        steps_s = np.diff(times_s, prepend=last_s)
-        forgets = ~(np.abs(steps_s) < _FORGOTTEN_AFTER_S)
-        before = np.arange(2 * len(points)) + 2 * forgets.repeat(2)
-        earlier = View(*(np.concatenate([old[-2:], new])[before] for old, new in zip(last_view, view, strict=True)))
-        steps_s = np.where(forgets | (steps_s <= 0), _FIRST_STEP_S, steps_s)
-        features = features_of(view, earlier, steps_s.repeat(2), is_moving.repeat(2))
+        last, last_px, last_s = self._last or (both[0], lens_px[:1], -np.inf)
+        rows = np.concatenate([last[None], both]).reshape(-1, *points.shape[1:])  # Two for each frame.
+        view = view_of(rows, np.concatenate([last_px, lens_px]).repeat(2, axis=0))
+        steps_s = times_s - np.append(last_s, times_s[:-1])
+        forgets, frames = ~(np.abs(steps_s) < _FORGOTTEN_AFTER_S), np.arange(2, len(rows))
+        steps_s[forgets | (steps_s <= 0)] = _FIRST_STEP_S
+        features = features_of(view, frames, frames - 2 * ~forgets.repeat(2), steps_s.repeat(2), is_moving.repeat(2))
         raw, self._memory = network.run(features.reshape(len(points), 2, -1), self._memory, forgets)
-        self._last = view, times_s[-1]
-        return _mean_of_pairs(_in_camera_space(raw.reshape(len(features), -1).astype(float), view))
+        self._last, turns = (both[-1], lens_px[-1:], times_s[-1]), view.turn[2:]
+        raw = raw.reshape(len(features), -1)
+        out = decoded(raw.astype(float), view.slopes[2:], view.distance_m[2:], view.world_m[2:], turns, np)
+        found = Estimates(*(np.zeros((len(points), *shape)) for shape in _SHAPES))
+        _add_in_camera_space(found, Outputs(*map(np.ascontiguousarray, out)), turns)
+        return found
 
 
-def _in_camera_space(raw: Floats, view: View) -> Estimates:
-    out, back = decoded(raw, view.slopes, view.distance_m, view.world_m, view.turn, np), view.turn.mT
-    up, velocity_m_s = ((each[:, None] @ back)[:, 0] for each in (out.up, out.velocity_m_s))
-    logs = out.log_errors_m, out.log_distance_error, out.log_up_error_rad, out.log_velocity_error_m_s
-    errors_m, distance_error, up_rad, drift_m_s = (np.exp(each.clip(-8, 2)) for each in logs)
-    up /= np.linalg.norm(up, axis=-1, keepdims=True)
-    return Estimates(
-        out.points_m @ back, errors_m, distance_error, up, up_rad, velocity_m_s, drift_m_s, out.contact_logits
-    )
+@kernel
+def _size(logarithm: float) -> float:
+    return math.exp(clamp(logarithm, -8.0, 2.0))
 
 
-def _mean_of_pairs(rows: Estimates) -> Estimates:
-    plain, mirrored = (Estimates(*(part[first::2] for part in rows)) for first in range(2))
-    unmirrored = mirrored._replace(
-        points_m=mirrored.points_m[:, OPPOSITES] * _FLIP,
-        errors_m=mirrored.errors_m[:, OPPOSITES],
-        up=mirrored.up * _FLIP,
-        velocity_m_s=mirrored.velocity_m_s * _FLIP,
-        contact_logits=mirrored.contact_logits[:, _OTHER_CONTACTS],
-    )
-    return Estimates(*((one + other) / 2 for one, other in zip(plain, unmirrored, strict=True)))
+@kernel
+def _add_half(row: Floats, v: Vec, is_mirrored: int) -> None:
+    row[0], row[1], row[2] = row[0] + v.x * (0.5 - is_mirrored), row[1] + v.y / 2, row[2] + v.z / 2
+
+
+@entry
+def _add_in_camera_space(found: Estimates, out: Outputs, turns: Floats) -> None:
+    """Each frame becomes the mean of its two rows, of which the second is in the mirror."""
+    for row in range(len(turns)):
+        at, is_mirrored = row // 2, row % 2
+        for point in range(len(_OPPOSITES)):
+            own = _OPPOSITES[point] if is_mirrored else point
+            _add_half(found.points_m[at, own], turned(turns, row, vector_at(out.points_m, row, point)), is_mirrored)
+            for way in range(2):
+                found.errors_m[at, own, way] += _size(out.log_errors_m[row, point, way]) / 2
+        for contact in range(len(_OTHER_CONTACTS)):
+            own = _OTHER_CONTACTS[contact] if is_mirrored else contact
+            found.contact_logits[at, own] += out.contact_logits[row, contact] / 2
+        up, velocity = out.up[row], out.velocity_m_s[row]
+        _add_half(found.up[at], turned(turns, row, unit(Vec(up[0], up[1], up[2]))), is_mirrored)
+        _add_half(found.velocity_m_s[at], turned(turns, row, Vec(velocity[0], velocity[1], velocity[2])), is_mirrored)
+        found.distance_error[at] += _size(out.log_distance_error[row]) / 2
+        found.up_error_rad[at] += _size(out.log_up_error_rad[row]) / 2
+        found.velocity_error_m_s[at] += _size(out.log_velocity_error_m_s[row]) / 2
 
 
 def looking_back(forward: Estimates, points: Floats, lens_px: Floats, times_s: Floats, is_moving: Floats) -> Estimates:

@@ -13,6 +13,7 @@ from humanoid.observation import CONFIDENCE, PIXEL, POSITION, Direction
 from retarget.learned.features import POINTS, TRUNK, view_of
 
 _ANKLES = [POINTS.index("l_ankle"), POINTS.index("r_ankle")]
+_PAIRS, _MIDDLES = np.array([*TRUNK, *_ANKLES]), np.eye(3).repeat(2, axis=1) / 2
 _LEAST_COSINE = 0.85  # Between the legs, the trunk and the nearest side of the picture.
 _WALKED_M, _DEPTH_WORTH = 0.7, 0.6  # A rough distance wanders, so travel along the view counts for less.
 
@@ -28,10 +29,8 @@ class Uprighting:
             if abs(given_up[2]) < _LEAST_COSINE:  # A camera that looks straight down has no side.
                 self.quarter_turns = round(math.atan2(-given_up[0], given_up[1]) / (math.pi / 2)) % 4
             return
-        shoulders, hips, ankles = (
-            points[rows][:, PIXEL].mean(axis=0) * (1, -1) for rows in (TRUNK[:2], TRUNK[2:], _ANKLES)
-        )
-        angles = [math.atan2(-x, y) for x, y in (shoulders - hips, hips - ankles)]
+        shoulders, hips, ankles = (_MIDDLES @ points[_PAIRS, PIXEL]).tolist()
+        angles = [math.atan2(low[0] - high[0], low[1] - high[1]) for high, low in ((shoulders, hips), (hips, ankles))]
         turns = round(angles[0] / (math.pi / 2)) % 4 if math.isfinite(sum(angles)) else self.quarter_turns
         is_stretched = all(math.cos(angle - turns * math.pi / 2) > _LEAST_COSINE for angle in angles)
         if turns == self.quarter_turns or not is_stretched or not points[_ANKLES, CONFIDENCE].all():

@@ -84,7 +84,7 @@ def _may_descend(levels: Levels, body: Body, tuning: Tuning) -> bool:
     """A sensor that drifts often sees floor work under the floor, so it is believed only of someone on their feet."""
     is_upright = rotate(body.links[CHEST].turn, UP).y > _UPRIGHT_COSINE
     is_high = body.links[ROOT].position.y > levels.under_feet_m + _ON_FEET * body.standing_height_m
-    return tuning.drift_s == math.inf or (is_upright and is_high)
+    return not tuning.drifts or (is_upright and is_high)
 
 
 @kernel
@@ -93,7 +93,7 @@ def find_levels(levels: Levels, holds: list[Hold], body: Body, stage: Stage, tun
     for side in range(2):
         foot, other = holds[side], holds[1 - side]
         # Only the first level says where a sensor that does not drift is. The others are where it sees them.
-        is_measuring = (levels.is_new[side] and foot.held_s < _STRIDE_S) or tuning.drift_s == math.inf
+        is_measuring = (levels.is_new[side] and foot.held_s < _STRIDE_S) or not tuning.drifts
         if foot.bears and foot.is_sure and is_measuring and levels.feet_m[side] != 0:
             was_lowest = levels.feet_m[side] == levels.lowest_m
             miss_m = seen_sole_m(foot, body, side) - levels.feet_m[side]

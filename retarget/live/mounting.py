@@ -42,7 +42,7 @@ def _onto_nearest_side(up: Vec) -> Quat:
 @kernel
 def _forget_stage(stage: Stage, side: Quat) -> None:
     tilt = stage.tilt
-    tilt.upright_s = tilt.watched_s = tilt.steps_s = stage.floor_s = 0.0
+    tilt.upright_s = tilt.steps_s = stage.floor_s = 0.0
     tilt.is_known = tilt.has_stood = stage.is_placed = stage.has_moved = False
     put_turn(stage.side, side)
     put_turn(stage.level, IDENTITY)

@@ -101,4 +101,4 @@ def weigh_ground(ground: Ground, body: Body, presence: Presence, tuning: Tuning,
     ground.weight = (not presence.holds_travel) / tuning.padding_m**2
     for side in range(2):
         is_flat = hands_rest[side] and is_on_floor(body, HANDS + side, ground.height_m, tuning)
-        ground.palm_weights[side] = is_flat * _PALM_WEIGHT * (tuning.hand_sink_m_s > 0)
+        ground.palm_weights[side] = is_flat * _PALM_WEIGHT * tuning.drifts

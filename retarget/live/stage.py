@@ -81,7 +81,7 @@ def _floor_error_m(
     play_m = tuning.floor_play_m + 2 * jitter_m + tuning.bias_across_m
     excess_m, closing_s = height_m - clamp(height_m, -play_m, play_m * tuning.hover_ratio), math.inf
     if excess_m < 0:  # Under a known floor, they may be on their way to a lower one.
-        is_lower = levels.under_feet_m < ground_m(levels) or tuning.drift_s == math.inf
+        is_lower = levels.under_feet_m < ground_m(levels) or not tuning.drifts
         closing_s = tuning.drift_s if is_known and is_lower else _QUICK_S
     elif stage.aloft_s > (tuning.flight_s if is_known else _FIRST_FLIGHT_S):
         closing_s = _QUICK_S

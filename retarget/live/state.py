@@ -137,7 +137,6 @@ class Tilt:
 
     upright: Vec  # The mean direction of a standing body.
     upright_s: float
-    watched_s: float
     has_stood: bool
     has_legs: bool
     steps_s: float

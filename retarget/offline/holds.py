@@ -1,6 +1,5 @@
 """Revise the live solver's holds and levels, with paths that are smooth and a future that is known."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -31,12 +30,10 @@ class Holds:
         self._was_held, self._bore = frames["held"] > 0, frames["bears"] > 0
         # The lowest level so far.
         lows_m = np.where(self._bore.any(axis=1), frames["levels_m"].min(axis=1), 0.0)
-        lows_m = lows_m if tuning.sunken_m == math.inf else np.minimum(lows_m, frames["ground_m"] + YIELD_M)
+        lows_m = lows_m if tuning.drifts else np.minimum(lows_m, frames["ground_m"] + YIELD_M)
         self.floor_m = float(np.sort(lows_m)[round(_SHORTEST_FLOOR_S / self._step_s) :].min(initial=0.0))
         # There is no telling how long they stay on a level that they are on as the window begins or ends.
-        self.floor_m = min(
-            self.floor_m, float(frames["ground_m"][0]), lows_m[-1] if tuning.drift_s == math.inf else 0.0
-        )
+        self.floor_m = min(self.floor_m, float(frames["ground_m"][0]), 0.0 if tuning.drifts else lows_m[-1])
         levels_m = np.maximum(frames["levels_m"], self.floor_m)
         # Each foot's last level, and its next.
         moments = np.where(self._bore, np.arange(len(frames))[:, None], len(frames) - 1)

@@ -92,7 +92,7 @@ class _Window:
         frames, paths_m = self.frames, paths_m.copy()
         soles_m = paths_m[:, _HELD[:KNEES], 1] - self.markers["floor_height_m"][_HELD[:KNEES]] - frames["floors_m"]
         is_aloft = ~held.any(axis=1) & (soles_m.min(axis=1) > NEAR_FLOOR_M / 2) & ~frames["presence"]["holds_travel"]
-        if self.tuning.hand_sink_m_s > 0:
+        if self.tuning.drifts:
             paths_m += onto_parabolas_m(paths_m, np.cumsum(frames["step_s"]), is_aloft)[:, None]
             hands, span = slice(HANDS, HANDS + 2), 2 * round(_SINKING_S / self.step_s) + 1
             gaps_m = paths_m[:, _HELD[hands], 1] - FLESH_M[HANDS // 2] - frames["ground_m"][:, None]

@@ -6,16 +6,16 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from humanoid.arrays import Floats
 from humanoid.layouts import MEDIAPIPE_POSE, OPENPOSE, Layout
-from humanoid.observation import CONFIDENCE, GUESSED, HELD_S, PIXEL, POSITION, Observation
+from humanoid.observation import CONFIDENCE, HELD_S, POSITION, Observation
 from retarget.body.anatomy import BALL
-from retarget.body.markers import MarkerPlan, on_face, on_hand
+from retarget.body.markers import MAX_MARKERS, MarkerPlan, on_face, on_hand
 from retarget.body.presence import HIDDEN_AFTER_S
-from retarget.learned.estimates import Estimates, Estimator, looking_back
-from retarget.learned.features import POINTS, TRUNK
+from retarget.learned.estimates import Estimator, looking_back
+from retarget.learned.features import POINTS
 from retarget.learned.landmarks import LandmarkPicker, Landmarks
 from retarget.learned.outputs import CONTACT_POINTS
+from retarget.learned.trust import confidences_of
 from retarget.learned.uprighting import Uprighting, stood_upright, turn_matrix
 from retarget.sensors.sensor import Hinted, SensorPlan
 from retarget.sensors.tuning import Tuning
@@ -62,6 +62,7 @@ TUNING = Tuning(
     rest_anchor_m=0.003,
     hand_reach_m=0.12,
     hand_sink_m_s=0.03,
+    drifts=True,
     step_m=0.1,
     leap_m=0.22,
     bed_m=0.3,
@@ -95,17 +96,10 @@ TUNING = Tuning(
     creep_m_s=0.012,
 )
 
-_LEGS = np.array([point.endswith(("hip", "knee", "ankle", "heel", "toe")) for point in POINTS])
-# A foot is in view with its ankle, as some trackers have no points beyond that.
-_WITNESSES = [POINTS.index(point.replace("heel", "ankle").replace("toe", "ankle")) for point in POINTS]
-_ARMS = [[POINTS.index(f"{side}_{point}") for point in ("elbow", "wrist", "pinky", "index")] for side in "lr"]
-_HIPS = TRUNK[2:]
 # In the order of `HELD`. The network says nothing of the shoulders, so the hips speak for them.
 _HELD = [
     CONTACT_POINTS.index(f"{s}_{point}") for point in ("toe", "knee", "wrist", "elbow", "hip", "hip") for s in "lr"
 ]
-_HIDDEN_ERROR_M = 0.13  # A leg that the network cannot place better than this is behind something.
-_FAR_SIDE_M = 0.05  # An elbow that is this much farther off than the trunk may be behind it.
 _BATCH_FRAMES, _AHEAD_FRAMES = 900, 60
 
 
@@ -147,7 +141,9 @@ class LandmarkReader:
         of_somebody = [result for result, (_, seen) in zip(results, frames, strict=False) if seen]
         if not (count := len(of_somebody)):
             return results
-        points, lens_px, times_s, is_moving = map(np.array, zip(*(seen for _, seen in frames if seen), strict=True))
+        points, lens_px, times_s, is_moving = (
+            np.array(part, float) for part in zip(*(seen for _, seen in frames if seen), strict=True)
+        )
         before = self._uprighting.quarter_turns
         for frame in range(count):
             self._uprighting.watch(points[frame], lens_px[frame], of_somebody[frame].up)
@@ -156,30 +152,18 @@ class LandmarkReader:
         points, lens_px = stood_upright(points, lens_px, turns)
         found = self._estimator(points[:count], lens_px[:count], times_s[:count], is_moving[:count])
         found = looking_back(found, points, lens_px, times_s, is_moving) if looks_ahead else found
-        confidences, back = _confidences(points[:count], lens_px[:count], found), turn_matrix(turns).T
+        confidences, back = confidences_of(found, points, lens_px), turn_matrix(turns).T
         for frame, one in enumerate(of_somebody):
             one.places[:, POSITION], one.places[:, CONFIDENCE] = found.points_m[frame] @ back, confidences[frame]
-            one.hints["errors_m"][0, : len(POINTS)] = found.errors_m[frame]
-            one.hints["up"], one.hints["up_error_rad"] = tuple(found.up[frame] @ back), found.up_error_rad[frame]
-            one.hints["velocity"] = tuple(found.velocity_m_s[frame] @ back)
-            one.hints["velocity_error_m_s"] = found.velocity_error_m_s[frame]
-            one.hints["contact_logits"] = found.contact_logits[frame, _HELD]
+            errors_m, up, velocity = (
+                np.zeros((MAX_MARKERS, 2)),
+                found.up[frame] @ back,
+                found.velocity_m_s[frame] @ back,
+            )
+            errors_m[: len(POINTS)], logits = found.errors_m[frame], found.contact_logits[frame, _HELD]
+            drift_m_s = found.velocity_error_m_s[frame]
+            one.hints[0] = errors_m, tuple(up), found.up_error_rad[frame], tuple(velocity), drift_m_s, logits
         return results
-
-
-def _confidences(points: Floats, lens_px: Floats, found: Estimates) -> Floats:
-    """A limb that is not in view must rest, whatever the network guesses. Otherwise its errors speak for it."""
-    pixels, seen = points[:, _WITNESSES][..., PIXEL], points[:, _WITNESSES, CONFIDENCE]
-    is_inside = (seen > 0) & ((pixels >= 0) & (pixels <= lens_px[:, None, :2])).all(axis=-1)
-    legs = is_inside * np.where((found.errors_m[..., 0] > _HIDDEN_ERROR_M) & (seen <= GUESSED), GUESSED, 1.0)
-    confidences, trunk_m = np.where(_LEGS, legs, 1.0), np.linalg.norm(found.points_m[:, TRUNK].mean(axis=1), axis=1)
-    for arm in _ARMS:
-        # At a desk the tracker invents arms. With the hips in view, one on the far side is really there.
-        is_seen = points[:, arm, CONFIDENCE].max(axis=1) > GUESSED
-        is_behind = np.linalg.norm(found.points_m[:, arm[0]], axis=1) > trunk_m + _FAR_SIDE_M
-        is_behind &= is_inside[:, [*arm, *_HIPS]].all(axis=1) & (seen[:, _HIPS].min(axis=1) > 0.5)
-        confidences[:, arm] = np.where(is_seen | is_behind, 1.0, GUESSED)[:, None]
-    return confidences
 
 
 PLANS = tuple(SensorPlan(layout, TUNING, _MARKERS, POINTS, LandmarkReader) for layout in (MEDIAPIPE_POSE, OPENPOSE))

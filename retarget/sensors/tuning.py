@@ -74,6 +74,7 @@ class Tuning(NamedTuple):
     hand_sink_m_s: float = 0.0  # and while it rests it is brought down at this speed.
 
     # Levels.
+    drifts: bool = False  # Whether its heights wander, so that the floor and flights have to correct them.
     step_m: float = 0.07  # The lowest step that it can tell from the floor while the other foot stands,
     leap_m: float = 0.08  # the same after a flight,
     bed_m: float = 0.0  # and the same under someone who sits or lies.

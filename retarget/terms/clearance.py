@@ -5,11 +5,12 @@
 
 from typing import Annotated
 
-from retarget.body.anatomy import CHEST, FOREARM, HAND, HEAD, LOWER_BACK, SIDE_STEP, UPPER_BACK
+from retarget.body.anatomy import CHEST, FOREARM, HAND, LOWER_BACK, SIDE_STEP, UPPER_BACK
 from retarget.body.state import Body
 from retarget.compiled import kernel
 from retarget.terms.equations import Equations, add_between
-from retarget.vectors import Vec, length, put, rotate, unit, value
+from retarget.terms.ground import SKULL, middle_of
+from retarget.vectors import Vec, length, put, unit, value
 
 # A link, the ball's middle from its joint on the standard figure, and its radius: a little leaner than a person.
 _ARM = (FOREARM, 0.0, 0.035), (FOREARM, -0.09, 0.032), (FOREARM, -0.18, 0.028), (HAND, -0.02, 0.02)
@@ -20,7 +21,7 @@ BALLS = (
         for link, y in ((LOWER_BACK, 0.02), (UPPER_BACK, 0.03), (CHEST, 0.06))
         for x in (-0.045, 0.045)
     ),
-    (HEAD, Vec(0.0, 0.03, 0.015), 0.085),
+    (*SKULL[:2], 0.085),
 )
 ARM_BALLS = len(_ARM)
 _BALL_COUNT = len(BALLS)
@@ -37,8 +38,7 @@ def add_clearance(equations: Equations, body: Body, clearance: Clearance) -> Non
         return
     middles = clearance.middles
     for index, (link, offset, _) in enumerate(BALLS):
-        carrier = body.links[link]
-        put(middles[index], carrier.position + rotate(carrier.turn, offset * carrier.scale))
+        put(middles[index], middle_of(body, link, offset))
     for first in range(2 * ARM_BALLS):
         for second in range((first // ARM_BALLS + 1) * ARM_BALLS, _BALL_COUNT):
             apart, gap_m = middles[first] - middles[second], BALLS[first][2] + BALLS[second][2]

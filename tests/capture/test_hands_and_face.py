@@ -44,7 +44,7 @@ def track(picture, tracking=EVERYTHING, frames=3):
 
 def face_in(picture, focal_px=1e6):
     tracker, picture = FaceTracker(face_model().result()), np.ascontiguousarray(picture)
-    tracker.settle(picture, None, None)
+    tracker.settle(picture, 0.0, None, None)
     return tracker.face(tracker.last, Camera(picture.shape[1], picture.shape[0], focal_px))
 
 
@@ -94,7 +94,7 @@ def test_one_hand_is_not_reported_twice_when_the_body_puts_both_wrists_on_it(sti
         body.points[POINT(f"l_{name}")] = body.points[POINT(f"r_{name}")]
     view, (left, right) = BodyView(body, body.camera), (HandTracker(side, MODEL.read_bytes()) for side in "lr")
     for hand in left, right:
-        hand.settle(picture, view, None)
+        hand.settle(picture, 0.0, view, None)
     assert left.last is None and right.last is not None
     left.last = type(right.last)(right.last.pixels + 1, right.last.shape_m, 1.0, own_side=0.3)
     drop_double(left, right, view)

@@ -60,8 +60,8 @@ def test_a_still_head_keeps_its_blinks_and_its_mouth(shared, monkeypatch):
 
     def weights():
         tracker = FaceTracker(face_model().result())
-        for picture in pictures:
-            tracker.settle(picture, None, tracker.follow(picture))
+        for number, picture in enumerate(pictures):
+            tracker.settle(picture, number / 25, None, tracker.follow(picture, number / 25))
             yield tracker.face(tracker.last, camera).weights[telling]
 
     spared = np.array(list(weights()))

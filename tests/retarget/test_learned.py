@@ -10,7 +10,7 @@ from hanim_live.sources.opening import DEMO_TAKE
 from humanoid.joints import opposite
 from humanoid.layouts import MEDIAPIPE_POSE, OPENPOSE
 from humanoid.observation import PIXEL, POSITION, Camera, Observation
-from retarget.learned.features import POINTS, turn_towards
+from retarget.learned.features import POINTS, view_of
 from retarget.learned.network import WEIGHTS
 from retarget.sensors.camera import LandmarkReader
 
@@ -39,9 +39,11 @@ def test_the_weights_are_small():
     assert WEIGHTS.stat().st_size < 8 << 20
 
 
-def test_the_view_is_turned_to_look_along_a_direction():
-    directions = np.random.default_rng(0).normal(size=(20, 3)) - (0, 0, 2)
-    turns = turn_towards(directions)
+def test_the_view_is_turned_to_look_at_the_landmarks():
+    pixels = np.random.default_rng(0).uniform(0, 480, (20, 2))
+    points = np.column_stack([np.zeros((20, 3)), np.ones(20), pixels])[:, None].repeat(len(POINTS), axis=1)
+    turns = view_of(points, np.tile([640, 480, 500], (20, 1))).turn
+    directions = np.column_stack([(pixels - (320, 240)) * (1, -1), np.full(20, -500)])
     np.testing.assert_allclose(turns @ (0, 0, -1), directions / np.linalg.norm(directions, axis=1, keepdims=True))
     np.testing.assert_allclose(turns @ turns.mT, np.tile(np.eye(3), (20, 1, 1)), atol=1e-9)
 

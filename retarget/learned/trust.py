@@ -1,0 +1,62 @@
+"""How far the fit may believe each point that the network has placed.
+
+A limb that is not in view must rest, whatever the network guesses. Otherwise its errors speak for it.
+"""
+
+import numpy as np
+
+from humanoid.arrays import Floats
+from humanoid.observation import CONFIDENCE, GUESSED
+from retarget.compiled import entry, kernel
+from retarget.learned.estimates import Estimates
+from retarget.learned.features import POINTS, TRUNK, U, V, vector_at
+from retarget.vectors import ZERO, length
+
+_LEGS = tuple(at for at, point in enumerate(POINTS) if point.endswith(("hip", "knee", "ankle", "heel", "toe")))
+# A foot is in view with its ankle, as some trackers have no points beyond that.
+_WITNESSES = np.array([POINTS.index(point.replace("heel", "ankle").replace("toe", "ankle")) for point in POINTS])
+_ARMS = tuple(tuple(POINTS.index(f"{side}_{point}") for point in ("elbow", "wrist", "pinky", "index")) for side in "lr")
+_TRUNK, _HIPS = tuple(TRUNK), tuple(TRUNK[2:])
+_HIDDEN_ERROR_M = 0.13  # A leg that the network cannot place better than this is behind something.
+_FAR_SIDE_M = 0.05  # An elbow that is this much farther off than the trunk may be behind it.
+
+
+def confidences_of(found: Estimates, points: Floats, lens_px: Floats) -> Floats:
+    """(frames, POINTS). The other arguments are what the network read."""
+    confidences = np.ones(found.points_m.shape[:2])
+    _fill(confidences, *map(np.ascontiguousarray, (found.points_m, found.errors_m, points, lens_px)))
+    return confidences
+
+
+@kernel
+def _is_inside(points: Floats, lens_px: Floats, at: int, point: int) -> bool:
+    is_across, is_down = 0 <= points[at, point, U] <= lens_px[at, 0], 0 <= points[at, point, V] <= lens_px[at, 1]
+    return bool(points[at, point, CONFIDENCE] > 0 and is_across and is_down)
+
+
+@entry
+def _fill(confidences: Floats, places_m: Floats, errors_m: Floats, points: Floats, lens_px: Floats) -> None:
+    for at in range(len(confidences)):
+        for point in _LEGS:
+            is_hidden = (
+                errors_m[at, point, 0] > _HIDDEN_ERROR_M and points[at, _WITNESSES[point], CONFIDENCE] <= GUESSED
+            )
+            confidences[at, point] = _is_inside(points, lens_px, at, _WITNESSES[point]) * (
+                GUESSED if is_hidden else 1.0
+            )
+        trunk, sees_hips = ZERO, True
+        for point in _TRUNK:
+            trunk = trunk + vector_at(places_m, at, point) * (1 / len(_TRUNK))
+        for point in _HIPS:
+            sees_hips = sees_hips and _is_inside(points, lens_px, at, point) and points[at, point, CONFIDENCE] > 0.5
+        for arm in _ARMS:
+            # At a desk the tracker invents arms. With the hips in view, one on the far side is really there.
+            is_seen, is_behind = (
+                False,
+                sees_hips and length(vector_at(places_m, at, arm[0])) > length(trunk) + _FAR_SIDE_M,
+            )
+            for point in arm:
+                is_seen = is_seen or points[at, point, CONFIDENCE] > GUESSED
+                is_behind = is_behind and _is_inside(points, lens_px, at, point)
+            for point in arm:
+                confidences[at, point] = 1.0 if is_seen or is_behind else GUESSED
