@@ -85,7 +85,7 @@ def _solver() -> Findings:
     from retarget.live import Retargeter, is_compiled, warm_up
 
     if not is_compiled(hands_and_face=True):
-        yield "ok", "Compiling it for this computer, which takes about half a minute, once."
+        yield "ok", "Compiling it for this computer, which takes about a minute, once."
     warm_up(hands_and_face=True)
     solver = Retargeter()
     step_s = statistics.median(_timed_s(partial(solver.step, seen)) for seen in observe(DEMO_TAKE))

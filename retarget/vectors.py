@@ -12,6 +12,7 @@ from numba.extending import overload
 
 from humanoid.arrays import Floats
 from retarget.compiled import OPTIONS, kernel
+from retarget.record_views import VALUE_TYPES
 
 
 class Vec(NamedTuple):
@@ -53,6 +54,7 @@ def _define_for_vectors(operation: Callable[[Any, Any], Any], method: Callable[[
 _define_for_vectors(operator.add, Vec.__add__)
 _define_for_vectors(operator.sub, Vec.__sub__)
 _define_for_vectors(operator.mul, Vec.__mul__)
+VALUE_TYPES[Vec._fields] = Vec
 
 
 @kernel

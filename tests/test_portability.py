@@ -47,9 +47,9 @@ def test_the_compiled_solver_is_kept_by_version_under_a_short_path():
     from retarget.live import track, warm_up
 
     warm_up(hands_and_face=False)
-    kept = list(Path(track.stats.cache_path).glob(f"*{SOLVER_VERSION}*.nbc"))
+    kept = list(Path(track.compiled.stats.cache_path).glob(f"*{SOLVER_VERSION}*.nbc"))
     assert kept and max(len(f"retarget/__pycache__/{path.name}") for path in kept) < 260 - 140 - 21
-    assert SOLVER_VERSION not in track.stats.cache_path
+    assert SOLVER_VERSION not in track.compiled.stats.cache_path
 
 
 def test_the_server_logs_faults_but_not_the_resets_that_windows_reports(caplog):

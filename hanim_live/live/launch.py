@@ -13,6 +13,7 @@ from capture.live_source import LiveSource
 from capture.pace import Budget
 from capture.sources import KINECTS, PHONE, CameraSet, has_end, is_file, is_picture_feed, phone_number
 from hanim_live.commands.options import Reach, Serving
+from hanim_live.compiling import Compiler
 from hanim_live.figures import built_in_figure, figure_in_file, uploaded_figure
 from hanim_live.live.downloads import Downloads
 from hanim_live.live.layers import parse_layers
@@ -28,7 +29,6 @@ from hanim_live.sources.options import USUAL, SourceOptions
 from hanim_live.studio.relay import Studio
 from hanim_live.terminal import say
 from humanoid.errors import HanimLiveError
-from retarget.live import is_compiled
 from retarget.transfer import Transfer
 from stream.access import AccessPolicy
 from stream.broker import Publisher
@@ -74,6 +74,7 @@ def run_live(
 
     with suppress(KeyboardInterrupt), ExitStack() as running:
         running.callback(memory.close)
+        compiler = running.enter_context(Compiler())
         # The port comes first: a second hanim-live should hear of that, not of the camera that the first one holds.
         server = running.enter_context(
             Server(
@@ -97,6 +98,7 @@ def run_live(
             recorder,
             _label(source),
             say,
+            is_compiling=compiler.is_busy,
             choices=choices,
             on_choice=memory.keep_choices,
             send=vmc.send if vmc else None,
@@ -124,9 +126,11 @@ def run_live(
             recorder.start(record)
         if not no_browser:
             open_browser(server.url)
-        if not is_compiled(hands_and_face=True):
-            say("Compiling the solver for this computer. This happens once and takes about half a minute.")
-        pipeline.warm_up(frames.glimpse if frames else None)
+        pipeline.warm_up()
+        if compiler.is_busy():
+            say("Compiling the solver for this computer. This happens once and takes about a minute.")
+            if record is not None or (finished and finished.has_observations):  # These need every frame solved.
+                pipeline.wait_until_compiled(frames.glimpse if frames else None)
         motions = finished.motions() if finished else {}
         announce(server, "The figure is live")
         if frames is not None:

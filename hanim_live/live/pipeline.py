@@ -1,10 +1,10 @@
 """The running pipeline: each frame is solved, then sent to the viewers and the recorder."""
 
 import gc
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import Empty
 from typing import NoReturn
@@ -22,7 +22,7 @@ from humanoid.arrays import Picture
 from humanoid.errors import HanimLiveError
 from humanoid.pose import Pose
 from retarget.group.solver import GroupSolver
-from retarget.live import is_compiled, warm_up
+from retarget.live import warm_up
 from stream.protocol import (
     Command,
     Follow,
@@ -43,6 +43,7 @@ from stream.server import Server
 _PICTURE_LONG_SIDE_PX = 640
 _PICTURE_QUALITY = 70
 _GLIMPSE_INTERVAL_S = 0.05
+_UNCOMPILED_SHARE = 0.7  # Of the source's time that the solver may take until it is compiled.
 PHONE_LABEL = "Phone"
 _IDLE_WAIT_S = 0.2  # Windows delivers Ctrl-C only between waits.
 
@@ -57,15 +58,21 @@ class Pipeline:
         source_label: str,
         say: Callable[[str], None],
         *,
+        is_compiling: Callable[[], bool] = lambda: False,
         choices: Choices | None = None,
         on_choice: Callable[[Choices], None] = lambda _: None,
         send: Callable[[Pose], None] | None = None,
         guesses: Sequence[str] = (),
     ) -> None:
-        """`send` gets every pose of the first person that the viewers do. `guesses` about the source may grow."""
+        """`send` gets every pose of the first person that the viewers do. `guesses` about the source may grow.
+
+        While the solver `is_compiling` it is too slow for every frame, so some are passed over and no take begins.
+        """
         choices = choices or Choices()
         self._server, self._recorder, self.source_label = server, recorder, source_label
-        self._state = State.STARTING if is_compiled(hands_and_face=True) else State.COMPILING
+        self._state, self._is_compiling, self._is_slow = State.STARTING, is_compiling, False
+        self._solves_from_s = -math.inf  # By the source's clock.
+        self._early_recording: StartRecording | None = None
         self._say, self._send, self._on_choice, self._guesses = say, send, on_choice, guesses
         self._source: LiveSource | None = None
         self._camera_number: int | None = None
@@ -82,20 +89,19 @@ class Pipeline:
         self.reported: dict[Topic, dict[str, object]] = {}
         self._report()
 
-    def warm_up(self, glimpse: Callable[[], Frame | None] | None = None) -> None:
-        """If the solver has to be compiled, the page shows the pictures from `glimpse` meanwhile."""
-        is_warm = threading.Event()
-        with ThreadPoolExecutor(1, "first pictures") as thread:
-            is_long = self._state is State.COMPILING
-            showing = thread.submit(self._show_glimpses, glimpse, is_warm) if glimpse and is_long else None
-            try:
-                warm_up(hands_and_face=True)
-            finally:
-                is_warm.set()
-        if showing:
-            showing.result()
+    def warm_up(self) -> None:
+        warm_up(hands_and_face=True)
         gc.freeze()  # A full collection would take several frames' time to look through what has been loaded.
-        self._state = State.STARTING
+        self._is_slow = self._is_compiling()
+        self._report()
+
+    def wait_until_compiled(self, glimpse: Callable[[], Frame | None] | None = None) -> None:
+        """The page shows the pictures from `glimpse` meanwhile."""
+        while self._is_slow:
+            time.sleep(_GLIMPSE_INTERVAL_S)
+            if glimpse and (frame := glimpse()):
+                self._show_sensor(frame)
+            self._catch_up_with_compiler()
         self._report()
 
     def play(self, frames: LiveSource, budget: Budget | None = None) -> None:
@@ -105,6 +111,7 @@ class Pipeline:
             self.switch_camera(self._early_choice)
         self.source_label = frames.feed.label if frames.feed else self.source_label
         for frame in frames:
+            self._catch_up_with_compiler()
             while not self._server.commands.empty():
                 self._obey(self._server.commands.get())
             self._recorder.tick()
@@ -122,10 +129,7 @@ class Pipeline:
                     self.source_label = PHONE_LABEL if frame.camera_number is None else f"Camera {frame.camera_number}"
                     self._company = GroupSolver()
                 self._take_note(frame)
-                posed = self._company.step(frame.everyone)
-                self._advance({seen.person: pose for seen, pose in posed})
-                for seen, pose in posed:
-                    self._recorder.add(seen, pose, is_one_of_several=bool(frame.others))
+                self._solve(frame)
                 self._show_sensor(frame)
             self._report()
             if budget:
@@ -138,6 +142,7 @@ class Pipeline:
         """Show finished poses, by place, which leave nothing to solve or record. Returns when they end."""
         self._state, self._notes = State.TRACKING, ("A finished motion is playing, so there is nothing to record.",)
         for poses in frames:
+            self._catch_up_with_compiler()
             while not self._server.commands.empty():
                 if not isinstance(command := self._server.commands.get(), StartRecording | SetCamera):
                     self._obey(command)
@@ -170,15 +175,28 @@ class Pipeline:
     def idle(self) -> NoReturn:
         """Keep the page working after the source has ended."""
         while True:
+            self._catch_up_with_compiler()
             with suppress(Empty):
                 self._obey(self._server.commands.get(timeout=_IDLE_WAIT_S))
                 self._show_poses()
             self._report()
 
-    def _show_glimpses(self, glimpse: Callable[[], Frame | None], is_over: threading.Event) -> None:
-        while not is_over.wait(_GLIMPSE_INTERVAL_S):
-            if frame := glimpse():
-                self._show_sensor(frame)
+    def _catch_up_with_compiler(self) -> None:
+        if self._is_slow and not self._is_compiling():
+            self._is_slow = False
+            gc.freeze()
+            if self._early_recording:
+                self._obey(self._early_recording)
+
+    def _solve(self, frame: Frame) -> None:
+        time_s, began_s = frame.observation.time_s, time.perf_counter()
+        if self._is_slow and time_s < self._solves_from_s:
+            return
+        posed = self._company.step(frame.everyone)
+        self._solves_from_s = time_s + (time.perf_counter() - began_s) / _UNCOMPILED_SHARE
+        self._advance({seen.person: pose for seen, pose in posed})
+        for seen, pose in posed:
+            self._recorder.add(seen, pose, is_one_of_several=bool(frame.others))
 
     def _obey(self, command: Command) -> None:
         match command:
@@ -188,9 +206,12 @@ class Pipeline:
             case SetLayer(part, behaviour):
                 self._layers.choose(part, behaviour)
                 self._on_choice(Choices(self._mirror, self._layers.chosen))
+            case StartRecording() if self._is_slow:
+                self._early_recording = command
             case StartRecording(countdown_s) if self._state is not State.ENDED:
                 self._recorder.start_after(countdown_s)
             case StopRecording():
+                self._early_recording = None
                 self._recorder.stop()
             case Follow(across, down) if self._pick:
                 self._pick((across, down))
@@ -235,7 +256,10 @@ class Pipeline:
             self._server.publish(Topic.SENSOR, sensor_message(max(self._frame, 0), seen, captured_unix_s, jpeg))
 
     def _report(self) -> None:
-        status: dict[str, object] = {"state": self._state, "source": self.source_label, "mirror": self._mirror}
+        state = (
+            State.COMPILING if self._is_slow and self._state not in (State.SOURCE_LOST, State.ENDED) else self._state
+        )
+        status: dict[str, object] = {"state": state, "source": self.source_label, "mirror": self._mirror}
         is_running = self._state in (State.TRACKING, State.NO_PERSON)
         status["running"] = {part: round(rate_hz) for part, rate_hz in self._running.items() if is_running}
         feed = self._source.feed if self._source else None

@@ -95,7 +95,7 @@ class Recording(ABC):
         frames, logbooks = defaultdict[int, list[tuple[float, bool]]](list), defaultdict[int, Logbook](Logbook)
 
         def posed() -> Iterator[tuple[Observation, Pose]]:
-            for seen, pose in chain.from_iterable(map(GroupSolver().step, self._for_solving(report))):
+            for seen, pose in chain.from_iterable(map(GroupSolver().step, self._for_solving(report, whole_take=False))):
                 frames[seen.person + 1].append((seen.time_s, pose.measured))
                 yield logbooks[seen.person + 1].note(seen), pose
 
@@ -115,10 +115,17 @@ class Recording(ABC):
         span.check()
         return replace(picked(motion, frames), times_s=motion.times_s[frames] - motion.times_s[frames[0]])
 
-    def _for_solving(self, report: Report) -> Iterator[Everyone]:
+    def _for_solving(self, report: Report, *, whole_take: bool = True) -> Iterator[Everyone]:
         if self._kept_frames is not None:
-            yield from self._kept_frames
-            return
+            return iter(self._kept_frames)
+        if self.video is None:
+            return self._frames_of_somebody(report)
+        from hanim_live.compiling import read_while_compiling
+
+        has_parts = self.options.hands or self.options.face
+        return read_while_compiling(self._frames_of_somebody(report), hands_and_face=has_parts, whole_take=whole_take)
+
+    def _frames_of_somebody(self, report: Report) -> Iterator[Everyone]:
         has_person = has_parts = False
         for everyone in self.frames(partial(report, "Reading")):
             for seen in everyone:

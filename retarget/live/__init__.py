@@ -6,8 +6,8 @@ import numpy as np
 
 from humanoid.contacts import from_bits
 from humanoid.face import EXPRESSIONS, Face
-from humanoid.layouts import KINECT_V2
-from humanoid.observation import COLUMNS, HAND_POINTS, Observation
+from humanoid.layouts import KINECT_V2, MEDIAPIPE_POSE
+from humanoid.observation import COLUMNS, HAND_POINTS, Camera, Observation
 from humanoid.pose import Pose
 from humanoid.skeleton import DEFAULT_LOA, Skeleton, check_loa, standard_skeleton
 from retarget.body.skeletons import at_level
@@ -16,6 +16,7 @@ from retarget.compiled import is_cached
 from retarget.live.step import track
 from retarget.live.touches import find_touches
 from retarget.live.tracker import Tracker
+from retarget.sensors import plan_for
 from retarget.transfer import Transfer
 
 
@@ -61,11 +62,12 @@ def tracker_of(retargeter: Retargeter) -> Tracker:
 
 def is_compiled(*, hands_and_face: bool = False) -> bool:
     """False if the first step will have to compile, which takes several seconds, once."""
-    return is_cached(find_touches if hands_and_face else track)
+    return is_cached(track) and (not hands_and_face or is_cached(find_touches))
 
 
 def warm_up(*, hands_and_face: bool = False) -> None:
     """Compile or load everything that a live step needs."""
+    _read_a_camera()
     nobody = Observation.of(0.0, KINECT_V2)
     if hands_and_face:
         nobody.hands, nobody.face = (
@@ -73,3 +75,12 @@ def warm_up(*, hands_and_face: bool = False) -> None:
             Face(np.zeros(4), np.zeros(len(EXPRESSIONS))),
         )
     Retargeter(standard_skeleton()).step(nobody)
+
+
+def _read_a_camera() -> None:
+    """The learned model runs only on somebody, and any points will do for that."""
+    new_reader, lens = plan_for(MEDIAPIPE_POSE).new_reader, Camera.from_field_of_view(640, 480)
+    assert new_reader is not None
+    positions_m = np.sin(np.arange(3.0 * len(MEDIAPIPE_POSE.points))).reshape(-1, 3) / 2
+    somebody = Observation.of(0.0, MEDIAPIPE_POSE, positions_m, pixels=240 + 200 * positions_m[:, :2], camera=lens)
+    new_reader(MEDIAPIPE_POSE).read(somebody)

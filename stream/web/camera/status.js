@@ -39,7 +39,7 @@ export function mountStatus() {
 function whileOpen() {
   const { news } = state;
   if (!news) return ["Starting", "Allow this page to use the camera."];
-  if (news.state === "compiling") return ["Compiling", "hanim-live is getting ready. This takes about half a minute, once."];
+  if (news.state === "compiling") return ["Compiling", "hanim-live is getting ready. This takes about a minute, once."];
   if (!news.can_record) return ["Calibrating", "Leave the phone where it stands, and move the board slowly."];
   const name = Object.keys(news.points).length ? "Tracking" : "No person";
   const failure = news.has_failed && phase() === "idle" ? "The last recording went wrong. hanim-live's page says why." : "";

@@ -3,6 +3,7 @@
 import { watchHumanoids } from "../client/humanoid.js";
 import { Puppet } from "../client/puppet.js";
 import { find, node } from "./dom.js";
+import { Level } from "./level.js";
 import { colorOfPerson } from "./people.js";
 import { Shadows } from "./shadows.js";
 /** @import { Humanoid } from "../client/humanoid.js" */
@@ -32,6 +33,7 @@ export class Actor {
     this.puppet = new Puppet(humanoid, hello, driven, x3dom.fields.SFMatrix4f.identity());
     this.humanoid = humanoid;
     this.person = person;
+    this.level = new Level(hello.skeleton);
     this.#group = group;
     this.#shadows = shadows;
     this.#ring = ring;
@@ -39,17 +41,18 @@ export class Actor {
 
   /**
    * @param {Pose | null} pose
-   * @param {{isShown: boolean, hasFloor: boolean, isMarked: boolean}} how A mark is a ring on the floor.
+   * @param {{isShown: boolean, hasFloor: boolean, isMarked: boolean, isLive: boolean}} how A mark is a ring on the floor.
    */
-  show(pose, { isShown, hasFloor, isMarked }) {
+  show(pose, { isShown, hasFloor, isMarked, isLive }) {
     this.isShown = isShown;
     render(this.#group, isShown);
     if (!isShown) return;
     if (pose && pose !== this.#pose) this.puppet.show((this.#pose = pose));
-    this.#shadows.follow(hasFloor ? this.puppet : null);
+    if (pose && isLive) this.level.follow(this.puppet, pose);
+    this.#shadows.follow(hasFloor ? this.puppet : null, this.level.height_m);
     const root = hasFloor && isMarked ? this.puppet.position("humanoid_root") : undefined;
     render(this.#ring, root !== undefined);
-    if (root) this.#ring.setFieldValue("translation", new x3dom.fields.SFVec3f(root.x, 0, root.z));
+    if (root) this.#ring.setFieldValue("translation", new x3dom.fields.SFVec3f(root.x, this.level.height_m, root.z));
   }
 }
 

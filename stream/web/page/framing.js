@@ -9,11 +9,12 @@
  * @property {number} distance_m
  * @property {number} pitch_rad
  * @property {number} leash How far the subject may stray before the view follows, as a share of the distance.
+ * @property {number} [settling] The share of the way up or down to the subject that the view goes at each pose anyway.
  * @property {(actor: Actor) => Vector | undefined} subject
  */
 
 const SKULL_HEIGHT_M = 1.6; // Of the figure that the lengths below suit.
-const WHOLE = { distance_m: 4.4, height_m: 0.98, pitch_rad: 0.14, leash: 0.12 };
+const WHOLE = { distance_m: 4.4, height_m: 0.98, pitch_rad: 0.14, leash: 0.12, settling: 0.1 };
 /** @type {Record<string, {distance_m: number, above_skull_m: number, leash: number} | undefined>} */
 const CLOSE = {
   upper: { distance_m: 1.75, above_skull_m: -0.2, leash: 0.06 },
@@ -40,12 +41,13 @@ export function shotsOf({ names, centers_m }, humanoid) {
   return (framing) => {
     const close = CLOSE[framing];
     /** @param {Actor} actor */
-    const subject = ({ puppet }) => {
+    const subject = ({ puppet, level }) => {
       const at = puppet.position(close ? head : names[0]);
-      return at && { x: at.x, y: extra_m / 2 + (close ? at.y + size * close.above_skull_m : size * WHOLE.height_m), z: at.z };
+      return at && { x: at.x, y: extra_m / 2 + (close ? at.y + size * close.above_skull_m : level.height_m + size * WHOLE.height_m), z: at.z };
     };
     const { distance_m, leash } = close ?? WHOLE;
-    return { distance_m: size * distance_m + RADII_AWAY * extra_m, pitch_rad: close ? 0.02 : WHOLE.pitch_rad, leash, subject };
+    const { pitch_rad, settling } = close ? { pitch_rad: 0.02, settling: 0 } : WHOLE;
+    return { distance_m: size * distance_m + RADII_AWAY * extra_m, pitch_rad, leash, settling, subject };
   };
 }
 

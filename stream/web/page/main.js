@@ -68,4 +68,4 @@ mountRecorder(connection);
 mountTakes();
 mountFigures(connection);
 bindShortcuts();
-mountStage({ onDrawn: () => state.pose && meter.addDrawn(state.pose, Date.now() / 1000) });
+mountStage({ isLive: true, onDrawn: () => state.pose && meter.addDrawn(state.pose, Date.now() / 1000) });

@@ -17,6 +17,7 @@ const KEY_ZOOM = 1.12;
 const FIELD_OF_VIEW_RAD = 0.6; // The viewpoint's, from top to bottom.
 const BESIDE = 0.17; // What is kept in view beside each of several subjects, as a share of the shot's distance.
 const CLOSING_IN = 0.02; // Of the room that is no longer needed, at each pose.
+const SETTLED_M = 0.0005;
 
 /** @type {Record<string, [number, number] | undefined>} */
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -87,8 +88,11 @@ export class Orbit {
     const [dx, dy, dz] = [subject.x - x, subject.y - y, subject.z - z];
     const pull = 1 - (this.#shot.leash * this.#view.distance_m) / Math.hypot(dx, dy, dz);
     if (pull > 0) this.#target = { x: x + pull * dx, y: y + pull * dy, z: z + pull * dz };
+    const rise_m = (this.#shot.settling ?? 0) * (subject.y - this.#target.y);
+    const settles = Math.abs(rise_m) > SETTLED_M;
+    if (settles) this.#target.y += rise_m;
     this.#room_m = Math.max(this.#roomFor(subjects), this.#room_m * (1 - CLOSING_IN));
-    if (pull > 0 || this.#room_m) this.#aim();
+    if (pull > 0 || settles || this.#room_m) this.#aim();
   }
 
   #subjects() {

@@ -27,13 +27,16 @@ export class Shadows {
     });
   }
 
-  /** @param {Puppet | null} figure Null hides them. */
-  follow(figure) {
+  /**
+   * @param {Puppet | null} figure Null hides them.
+   * @param {number} floor_m
+   */
+  follow(figure, floor_m) {
     for (const { joint, reach_m, transform } of this.#patches) {
       const above = figure?.position(joint);
-      const size = above ? Math.min(1, Math.max(0, 1 - above.y / reach_m)) : 0;
+      const size = above ? Math.min(1, Math.max(0, 1 - (above.y - floor_m) / reach_m)) : 0;
       transform.setFieldValue("scale", new x3dom.fields.SFVec3f(size, size, 1));
-      if (above) transform.setFieldValue("translation", new x3dom.fields.SFVec3f(above.x, 0, above.z));
+      if (above) transform.setFieldValue("translation", new x3dom.fields.SFVec3f(above.x, floor_m, above.z));
     }
   }
 }

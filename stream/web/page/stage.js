@@ -15,8 +15,9 @@ import { state, update, watch } from "./state.js";
  * @param {object} hooks
  * @param {() => Promise<string>} [hooks.readFigure] Gives the X3D of the figure that the newest greeting tells of.
  * @param {() => void} [hooks.onDrawn] Called after each drawn frame.
+ * @param {boolean} [hooks.isLive] Whether the floor follows a performer down. A finished take has its lowest level at 0.
  */
-export async function mountStage({ readFigure = async () => (await fetch("figure.x3d")).text(), onDrawn = () => {} }) {
+export async function mountStage({ readFigure = async () => (await fetch("figure.x3d")).text(), onDrawn = () => {}, isLive = false }) {
   registerHAnimNodes();
   // X3DOM looks for it when the page has loaded, which is after its modules have begun.
   const scene = find("#x3d", HTMLElement).appendChild(emptyScene());
@@ -33,6 +34,7 @@ export async function mountStage({ readFigure = async () => (await fetch("figure
   /** @type {ReturnType<shotsOf> | null} */
   let shotFor = null;
   let framed = "";
+  let floor_m = 0;
 
   function pose() {
     if (!cast?.actors.get(1) || !state.hello) return;
@@ -40,8 +42,10 @@ export async function mountStage({ readFigure = async () => (await fetch("figure
       const other = state.others[actor.person];
       const own = actor.person === 1 ? state.pose : other?.figureId === cast.id ? other.pose : null;
       const isShown = state.people.includes(actor.person) && (actor.person === 1 || own !== null);
-      actor.show(own, { isShown, hasFloor: hasFloor(), isMarked: cast.actors.size > 1 });
+      actor.show(own, { isShown, hasFloor: hasFloor(), isMarked: cast.actors.size > 1, isLive });
     }
+    const lowest_m = Math.min(0, ...onStage().map((actor) => actor.level.height_m));
+    if (lowest_m !== floor_m) findX3D("#floor").setAttribute("translation", `0 ${(floor_m = lowest_m)} 0`);
     // The view is set once a pose has put the figure where it will be.
     if (framed !== state.settings.framing && shotFor) {
       orbit.frame(shotFor(state.settings.framing));

@@ -10,7 +10,7 @@ const WORDS = {
   lost: ["Disconnected", "hanim-live is not answering. This page reconnects as soon as it runs again."],
   revoked: ["Revoked", "This link has been revoked. Open the new one that hanim-live has printed."],
   starting: ["Starting", ""],
-  compiling: ["Compiling", "Compiling the solver for this computer. This happens once and takes about half a minute."],
+  compiling: ["Compiling", "Compiling the solver for this computer. This happens once and takes about a minute. Until then the figure is less smooth, and you cannot record."],
   no_person: ["No person", "Nobody is in view. Step in front of the sensor."],
   tracking: ["Tracking", ""],
   source_lost: ["Source lost", "No frames are coming. Check the cable, the stream or the sender; capture resumes by itself."],
