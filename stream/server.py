@@ -4,6 +4,7 @@ import asyncio
 import errno
 import json
 import logging
+import random
 import socket
 import sys
 import threading
@@ -43,7 +44,7 @@ from stream.protocol import (
 )
 from stream.routes import Routes, file_response, text_response
 from stream.upload import receive_files
-from stream.viewer import Viewer
+from stream.viewer import SharedPose, Viewer
 
 # Makes a figure of uploaded files, by name, or raises HanimLiveError. It is called on a thread of its own.
 FigureReader = Callable[[Mapping[str, bytes]], ServedFigure]
@@ -59,6 +60,7 @@ _CAMERA = "/camera/ws"
 _LINKS, _AUTHORITY = "/links.json", "/certificate.crt"
 _REQUEST_TIMEOUT_S = 600  # This covers making the answer too, and a download first solves its take.
 _GOODBYE_S = 0.5
+_KEEPALIVE_S = 15, 20  # Each viewer has an interval of its own, or all who came together would be pinged together.
 
 # websockets logs a traceback for each connection that is not HTTP, or that a browser opens ahead and never uses.
 _logger = logging.getLogger(__name__)
@@ -145,8 +147,13 @@ class Server:
             message = self._undistributed.pop((topic, person))
             if topic is not Topic.SENSOR:  # Pictures are made only while someone looks, so a kept one could be old.
                 self._newest[topic, person] = message
-            for viewer in self._viewers:
-                viewer.offer(topic, message)
+            if isinstance(message, PoseMessage):
+                pose = SharedPose(message, self._figures.fitting)
+                for viewer in self._viewers:
+                    viewer.offer_pose(pose)
+            else:
+                for viewer in self._viewers:
+                    viewer.offer(topic, message)
             for relay in self.relays:
                 relay(topic, message)
 
@@ -203,6 +210,7 @@ class Server:
             else:
                 caller = self._access.identify(request.headers)
             self._admitted[connection] = caller, path
+            connection.ping_interval = random.uniform(*_KEEPALIVE_S)
             if getattr(request, "method", "GET") != "GET":  # Before 17, websockets hangs up on these itself.
                 response = text_response(HTTPStatus.METHOD_NOT_ALLOWED, "This server only answers GET.")
                 response.headers["Allow"] = "GET"

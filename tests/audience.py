@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 PATIENCE_S = 60
+_CROWD, _NAP_S = 100, 0.001
 _BINARY, _PING = 0x82, 0x89
 _HANDSHAKE = (
     "GET /ws HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
@@ -24,6 +25,7 @@ def audience(url, last_frame, keen=1, stalled=0):
     """Gives a function that waits until all have had `last_frame`. The stalled ones read nothing until the keen have.
 
     That returns, for each viewer with the keen first, the frames that it got and when, by `time.perf_counter`.
+    Its `busy_s` is then the processor time that the keen took to read.
     """
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
@@ -32,7 +34,12 @@ def audience(url, last_frame, keen=1, stalled=0):
     theirs.close()
     try:
         ours.recv()
-        yield ours.recv
+
+        def received():
+            viewers, received.busy_s = ours.recv()
+            return viewers
+
+        yield received
     finally:
         process.kill()
         process.join()
@@ -80,6 +87,7 @@ class _Viewer:
 def _watch(pipe, port, last_frame, keen, stalled):
     viewers = [_Viewer(port, number >= keen) for number in range(keen + stalled)]
     pipe.send("connected")
+    times_s = [time.process_time()]
     for group in viewers[:keen], viewers[keen:]:
         with selectors.DefaultSelector() as waiting:
             for viewer in group:
@@ -91,4 +99,7 @@ def _watch(pipe, port, last_frame, keen, stalled):
                     viewer.read()
                     if viewer.frames and viewer.frames[-1] == last_frame:
                         waiting.unregister(link)
-    pipe.send([(viewer.frames, viewer.times_s) for viewer in viewers])
+                if keen > _CROWD:  # Or the server would pay for waking this process at nearly every message.
+                    time.sleep(_NAP_S)
+        times_s.append(time.process_time())
+    pipe.send(([(viewer.frames, viewer.times_s) for viewer in viewers], times_s[1] - times_s[0]))

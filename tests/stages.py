@@ -22,7 +22,7 @@ from stream.server import Server
 
 
 @contextmanager
-def live_stage(takes, *, is_warm=True):
+def live_stage(takes, *, is_compiling=lambda: False):
     """Its `play` takes any iterable of frames, and returns when they end."""
 
     async def no_download(_):
@@ -31,14 +31,13 @@ def live_stage(takes, *, is_warm=True):
     said, figures = [], Figures(built_in_figure(), lambda skeleton: Transfer(skeleton).step)
     with Server(figures, uploaded_figure, Routes(figures, no_download), AccessPolicy(), port=0) as server:
         recorder = Recorder(takes, said.append)
-        pipeline = Pipeline(server, recorder, "Stand-in", said.append)
-        if is_warm:
-            pipeline.warm_up()
+        pipeline = Pipeline(server, recorder, "Stand-in", said.append, is_compiling=is_compiling)
+        pipeline.warm_up()
 
         def play(frames):
             pipeline.play(LiveSource(iter(frames), threading.Event(), ExitStack(), None))
 
-        yield SimpleNamespace(url=server.url, recorder=recorder, pipeline=pipeline, play=play, said=said)
+        yield SimpleNamespace(url=server.url, server=server, recorder=recorder, pipeline=pipeline, play=play, said=said)
 
 
 def dance(count, rate_hz=30.0):

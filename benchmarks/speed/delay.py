@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,14 @@ from benchmarks.speed.result import Result
 from tests.audience import audience, delays_ms
 from tests.stages import dance, live_stage, on_time
 
-RATE_HZ, FRAMES = 60, 1800
+RATE_HZ, FRAMES, RUNS = 60, 1800, 5
+
+
+class Delay(NamedTuple):
+    percentile_99_ms: float
+    median_ms: float
+    worst_ms: float
+    longest_collection_ms: float  # Of garbage, with a full one that is forced afterwards.
 
 
 @contextmanager
@@ -28,17 +36,23 @@ def timed_collections() -> Iterator[list[float]]:
         gc.callbacks.remove(note)
 
 
-def measure(_: Namespace) -> Iterator[Result]:
-    arrived_s = np.zeros(FRAMES)
-    with TemporaryDirectory() as takes, live_stage(Path(takes)) as stage, audience(stage.url, FRAMES - 1) as received:
+def delay(frames: int = FRAMES) -> Delay:
+    """One run."""
+    arrived_s = np.zeros(frames)
+    with TemporaryDirectory() as takes, live_stage(Path(takes)) as stage, audience(stage.url, frames - 1) as received:
         stage.recorder.start()
         with timed_collections() as collections_s:
-            stage.play(on_time(dance(FRAMES, RATE_HZ), RATE_HZ, arrived_s))
-            unforced = len(collections_s) // 2
+            stage.play(on_time(dance(frames, RATE_HZ), RATE_HZ, arrived_s))
             gc.collect()  # The worst that hours of running could bring.
         (viewer,) = received()
-    late_ms = delays_ms(viewer, np.arange(FRAMES), arrived_s)
-    detail = f"median {np.median(late_ms):.2f}, worst {late_ms.max():.1f}, of {FRAMES} frames"
-    yield Result("Observation to viewer, 99th percentile, ms", np.percentile(late_ms, 99), 2, detail)
+    late_ms = delays_ms(viewer, np.arange(frames), arrived_s)
     pauses_ms = 1000 * np.diff(collections_s)[::2]
-    yield Result("Longest garbage collection, ms", pauses_ms.max(), 2, f"of {unforced}, and a full one that was forced")
+    return Delay(*np.percentile(late_ms, [99, 50, 100]).tolist(), float(pauses_ms.max()))
+
+
+def measure(_: Namespace) -> Iterator[Result]:
+    runs = [delay() for _ in range(RUNS)]
+    worst, each = max(runs), ", ".join(f"{run.percentile_99_ms:.2f}" for run in runs)
+    detail = f"the worst of {each}; its median is {worst.median_ms:.2f}, and its longest {worst.worst_ms:.1f}"
+    yield Result("Observation to viewer, 99th percentile, ms", worst.percentile_99_ms, 2, detail)
+    yield Result("Longest garbage collection, ms", max(run.longest_collection_ms for run in runs), 2)

@@ -13,6 +13,7 @@ from pathlib import Path
 from websockets.sync.client import connect
 
 from benchmarks.speed.result import Result
+from retarget.live import warm_up
 
 COMMAND = sys.executable, "-m", "hanim_live"
 # An installed package has its bytecode.
@@ -47,6 +48,7 @@ def median_of(runs: int, what: str, timed: Callable[[], float], at_most_s: float
 
 
 def measure(options: Namespace) -> Iterator[Result]:
+    warm_up(hands_and_face=True)
     yield median_of(5, "Start to the first pose of the demo, s", partial(first_pose_s, "demo"), 3)
     yield median_of(3, "The same of a video, s", partial(first_pose_s, "live", options.video), None)
     yield median_of(9, "--help, s", help_s, 0.3)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from capture.calibration.camera import CalibratedCamera
 from capture.calibration.lens import MAX_COEFFICIENTS
@@ -74,6 +73,8 @@ def _distortion(table: dict[str, Any], is_fisheye: bool) -> Floats:
 
 
 def _rotation(table: dict[str, Any]) -> Floats:
+    from scipy.spatial.transform import Rotation  # Every source imports this file, and scipy takes 0.3 s.
+
     numbers = _numbers(table, "rotation", 3, 9)
     if len(numbers) == 3:
         return Rotation.from_rotvec(numbers).as_matrix()

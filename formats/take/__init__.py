@@ -39,6 +39,7 @@ SUFFIX = ".take"
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"HAnm")
 COMMIT_INTERVAL_S = 0.2  # About what a crash loses.
+_NEXT_FRAME_S, _SENDING_S = 0.04, 0.002  # How long a commit waits for a frame, and then for that to be sent.
 MAX_SAMPLE_BYTES = 1 << 20
 MAX_PEOPLE = 99
 
@@ -72,7 +73,7 @@ class TakeWriter:
         self.path = path
         self.saved_span_s: tuple[float, float] | None = None  # The times of the first and last frame on the disk.
         self._frames: queue.SimpleQueue[tuple[Observation | None, Pose]] = queue.SimpleQueue()
-        self._closed = threading.Event()
+        self._closed, self._has_frame = threading.Event(), threading.Event()
         self._failure: HanimLiveError | None = None
         with write_errors(path):
             self._tracks = _Tracks(path)
@@ -96,6 +97,7 @@ class TakeWriter:
         """
         self._raise_failure()
         self._frames.put((observation, pose))
+        self._has_frame.set()
 
     def close(self) -> None:
         self._closed.set()
@@ -123,7 +125,7 @@ class TakeWriter:
         with closing(self._tracks):
             is_last = False
             while not is_last:
-                is_last = self._closed.wait(COMMIT_INTERVAL_S)
+                is_last = self._closed.wait(COMMIT_INTERVAL_S) or self._wait_for_lull()
                 frames = [self._frames.get() for _ in range(self._frames.qsize())]
                 try:
                     self._commit(frames, is_last)
@@ -133,6 +135,12 @@ class TakeWriter:
                 if frames:
                     first_s = self.saved_span_s[0] if self.saved_span_s else frames[0][1].time_s
                     self.saved_span_s = first_s, frames[-1][1].time_s
+
+    def _wait_for_lull(self) -> bool:
+        """A commit shares the interpreter with the live frames, so it begins between two. Says whether it is closed."""
+        self._has_frame.clear()
+        self._has_frame.wait(_NEXT_FRAME_S)
+        return self._closed.wait(_SENDING_S)
 
     def _commit(self, frames: list[tuple[Observation | None, Pose]], is_last: bool) -> None:
         try:

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from humanoid.layouts import KINECT_V2
+from retarget.live import warm_up
 
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -18,6 +19,7 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @contextmanager
 def _commands_in(folder):
+    warm_up(hands_and_face=True)  # Or the commands would play with the solver uncompiled.
     processes = []
 
     def started(*arguments, port=0):

@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,16 +16,25 @@ from humanoid.face import EXPRESSIONS
 from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import Camera, Observation
 from humanoid.pose import Pose
+from retarget.live import Retargeter
 from retarget.transfer import Transfer
 from stream.access import AccessPolicy
 from stream.figures import Figures
 from stream.protocol import ListCameras, PoseMessage, SetCamera, SetMirror, Topic, sensor_message, text_message
 from stream.routes import Routes
 from stream.server import Server
+from tests.retarget.performances import stairs
+from tests.retarget.sensors import kinect
 
 STATUS = {"state": "tracking", "source": "Camera 0", "mirror": False, "camera": 0, "notes": ["<b>No face</b>"]}
 CAMERAS = {"available": [{"number": 0, "name": "Lid"}, {"number": 2, "name": "Desk"}], "is_default": True}
 WEIGHT = "document.querySelector('HAnimDisplacer[name={}]')?._x3domNode?._vf.weight"
+SHOWN = """async (frame) => {
+  const { state } = await import("/page/state.js");
+  while (state.pose.frame !== frame) await new Promise(requestAnimationFrame);
+}"""
+HEIGHTS = """[["#floor", "translation"], ["#viewpoint", "position"]]
+  .map(([id, field]) => document.querySelector(id).getFieldValue(field).y)"""
 THEIR_PAGE = """<script src="vendor/x3dom.js"></script><script src="hanim-live.js"></script><x3d><scene>
 <HAnimHumanoid><HAnimJoint name="skullbase"><HAnimJoint name="l_eyelid_joint"></HAnimJoint>
 <HAnimJoint name="temporomandibular"><Shape><Box></Box></Shape></HAnimJoint>
@@ -135,3 +145,21 @@ def test_a_click_on_a_mirrored_picture_names_its_spot_and_resting_parts_are_name
     page.click("#sensor", position={"x": box["width"] / 4, "y": box["height"] / 2 + box["width"] * 9 / 16 / 4})
     (order,) = orders(server, 1)
     assert (order.across, order.down) == pytest.approx((0.75, 0.75), abs=0.02)
+
+
+def test_the_floor_and_the_view_follow_a_performer_down_the_stairs_and_back(server, page):
+    poses = list(map(Retargeter().step, kinect(stairs(-0.17))))
+    page.goto(server.url)
+    picture(page)
+
+    def heights_m(frame, pose):
+        """Of the floor and the eye, once the pose has been shown often enough for the view to go most of the way."""
+        for repeat in range(frame, frame + 10):
+            server.publish(Topic.POSE, PoseMessage(repeat, replace(pose, time_s=repeat / 60), False))
+            page.evaluate(SHOWN, repeat)
+        return page.evaluate(HEIGHTS)
+
+    (top_m, eye_m), (bottom_m, lower_eye_m) = heights_m(100, poses[30]), heights_m(200, poses[-1])
+    assert top_m == 0 and bottom_m == pytest.approx(-3 * 0.17, abs=0.06)
+    assert bottom_m < lower_eye_m - eye_m < bottom_m / 2
+    assert heights_m(300, poses[30])[0] == 0
