@@ -92,6 +92,24 @@ def test_a_late_client_starts_with_the_newest_pose_as_json_on_request(server):
         assert json.loads(client.recv(PATIENCE_S))["frame"] == 2
 
 
+def test_viewers_that_keep_up_each_get_their_own_format_and_nothing_that_they_did_not_ask_for(server):
+    with (
+        viewer(server) as binary,
+        viewer(server, "?format=json") as text,
+        viewer(server, "?format=compact") as compact,
+        viewer(server, "?topics=pose,status&person=2") as of_another,
+        viewer(server, "?topics=status") as without_poses,
+    ):
+        for client in binary, text, compact, of_another, without_poses:
+            client.recv(PATIENCE_S)
+        for frame in range(3):
+            publish_pose(server, frame)
+            assert next_frame(binary) == json.loads(text.recv(PATIENCE_S))["frame"] == frame
+            assert compact.recv(PATIENCE_S)[0] == 3
+        server.publish(Topic.STATUS, "news")
+        assert of_another.recv(PATIENCE_S) == without_poses.recv(PATIENCE_S) == "news"
+
+
 def test_a_stalled_viewer_delays_nobody_and_resumes_at_the_newest_pose(server):
     frames = 3000
     link = socket.socket()
