@@ -8,7 +8,7 @@ from retarget.body.markers import ANKLE, KNEE, MAX_MARKERS, SIDE_MARKERS, WRIST
 from retarget.body.presence import HIDDEN_AFTER_S
 from retarget.body.state import SLIDE, Body
 from retarget.compiled import kernel
-from retarget.live.state import Clock, Sightings, Stage, Touch
+from retarget.live.state import Clock, Hold, Sightings, Stage, Touch
 from retarget.sensors.sensor import Sensor
 from retarget.sensors.tuning import Tuning
 from retarget.vectors import Vec, length, put, rotate, unit, value
@@ -77,10 +77,12 @@ def weigh_points(
 
 
 @kernel
-def slide_points(sightings: Sightings, body: Body, tuning: Tuning, step_s: float) -> None:
+def slide_points(sightings: Sightings, body: Body, holds: list[Hold], tuning: Tuning, step_s: float) -> None:
     """Move the points along their rays as the fit did, and the next frames' points nearly as far."""
     slide_m = body.unknowns[SLIDE].value
-    sightings.farther_m = (sightings.farther_m + slide_m) * math.exp(-step_s / tuning.distance_memory_s)
+    stands = max(holds[0].bears * holds[0].held_s, holds[1].bears * holds[1].held_s) > _STEADY_S
+    memory_s = tuning.stance_memory_s if stands else tuning.distance_memory_s
+    sightings.farther_m = (sightings.farther_m + slide_m) * math.exp(-step_s / memory_s)
     for index in range(body.marker_count):
         seen = sightings.of[index].seen
         put(seen.position, seen.position + seen.ray * slide_m)

@@ -39,6 +39,7 @@ _CARRY_S = 0.15
 _QUICK_S, _SETTLING_S = 0.2, 0.5  # Times in which a gap to the floor is closed.
 _DEPTH_HASTE = 5.0  # A small lean towards a camera is mostly its doubt about the distance, and is taken out sooner.
 _FIRST_FLIGHT_S, _FACING_S = 0.5, 1.0
+_LYING_COSINE = 0.3
 _LEAN_M = 0.15  # How far the shoulders of someone whose hips are out of view can move before they count as re-seated.
 
 
@@ -118,14 +119,14 @@ def _first_shift(s: Solver, turned: Quat, sees_hips: bool) -> Vec:
     root, height_m = value(body.links[ROOT].position), body.standing_height_m
     if not sees_hips:  # The second solve will start from the shoulders.
         root = middle(s.sightings, body, SHOULDER) - UP * s.shape.lengths[TORSO_LENGTH].value_m
-    if pair_unseen_s(s.sightings, ANKLE) == 0:
+    own = compose(turned, turn_value(body.links[ROOT].turn))
+    if pair_unseen_s(s.sightings, ANKLE) == 0 or (sees_hips and rotate(own, UP).y < _LYING_COSINE):
         height_m = 0.0
         for which, index in enumerate(HELD):
             above_m = body.markers[index].floor_height_m + FLESH_M[which // 2]
             if which < KNEES or s.sightings.of[index].confidence > 0:
                 height_m = max(height_m, above_m - rotate(turned, body.markers[index].position - root).y)
     if stage.keeps_heading and pair_unseen_s(s.sightings, ANKLE) == 0:
-        own = compose(turned, turn_value(body.links[ROOT].turn))
         _turn_stage(stage, root, _heading_rad(turn_value(s.shown.turns[ROOT])) - _heading_rad(own))
     else:
         _turn_stage(stage, root, -_sensor_heading_rad(stage))

@@ -156,7 +156,7 @@ def _fit(s: Solver, is_fresh: bool) -> None:
     for _ in range(_FRESH_ITERATIONS if is_fresh else _ITERATIONS):
         if improve_fit(s.body, s.equations, s.cost) < _SETTLED * (0.1 if is_fresh else 1.0):
             break
-    slide_points(s.sightings, s.body, s.sensor.tuning, s.clock.step_s)
+    slide_points(s.sightings, s.body, s.holds, s.sensor.tuning, s.clock.step_s)
     s.body.unknowns[SLIDE].value = 0.0
     follow_fit(s.tracks, s.sightings, s.body, s.cost.goals, s.sensor.tuning, s.clock.step_s)
     rebase_root(s.body)

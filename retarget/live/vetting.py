@@ -68,6 +68,8 @@ def undo_swaps(
     whole = swapped < limit
     legs = not whole and step_s < _STRIDE_STEP_S and swapped_legs < legs_limit
     is_reversed = min(mirrored, both, turned) < min(limit, _CLEARLY_BETTER * swapped)
+    if tuning.is_vetted:
+        return START_AGAIN if is_reversed or whole else SOUND
     if is_reversed or (whole and swapped > count * _GOOD_FIT_M2):
         return BACKWARDS
     sightings.swapped_s = sightings.swapped_s + step_s if whole or legs else 0.0

@@ -15,6 +15,7 @@ from retarget.learned.estimates import Estimator, looking_back
 from retarget.learned.features import POINTS
 from retarget.learned.landmarks import LandmarkPicker, Landmarks
 from retarget.learned.outputs import CONTACT_POINTS
+from retarget.learned.steadying import steadying_m
 from retarget.learned.trust import confidences_of
 from retarget.learned.uprighting import Uprighting, stood_upright, turn_matrix
 from retarget.sensors.sensor import Hinted, SensorPlan
@@ -39,7 +40,9 @@ TUNING = Tuning(
     stretch_jitter=0.0,
     distance_m=0.02,
     distance_memory_s=0.5,
+    stance_memory_s=3.0,
     legless_s=HIDDEN_AFTER_S,
+    is_vetted=True,
     vetted_depth=0.4,
     stuck_depth=0.0,
     asymmetry_m=0.0,
@@ -132,6 +135,7 @@ class LandmarkReader:
         """Nothing from before a cut is evidence after it."""
         self._shot, self._landmarks = shot, LandmarkPicker(self._layout)
         self._estimator, self._uprighting = Estimator(), Uprighting()
+        self._farther_m: float | None = None  # The last frame's steadying.
 
     def _read(
         self, frames: list[tuple[Observation, Landmarks | None]], size: int, *, looks_ahead: bool
@@ -151,7 +155,13 @@ class LandmarkReader:
             self._estimator = Estimator()
         points, lens_px = stood_upright(points, lens_px, turns)
         found = self._estimator(points[:count], lens_px[:count], times_s[:count], is_moving[:count])
-        found = looking_back(found, points, lens_px, times_s, is_moving) if looks_ahead else found
+        if looks_ahead:
+            found = looking_back(found, points, lens_px, times_s, is_moving)
+            farther_m, rays = steadying_m(found, times_s[:count], is_moving[:count], self._farther_m)
+            found, self._farther_m = (
+                found._replace(points_m=found.points_m + (farther_m * rays.T).T[:, None]),
+                farther_m[-1],
+            )
         confidences, back = confidences_of(found, points, lens_px), turn_matrix(turns).T
         for frame, one in enumerate(of_somebody):
             one.places[:, POSITION], one.places[:, CONFIDENCE] = found.points_m[frame] @ back, confidences[frame]

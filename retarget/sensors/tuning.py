@@ -26,7 +26,9 @@ class Tuning(NamedTuple):
     # What one camera cannot know.
     distance_m: float = 1e-6  # How far all points may be off together, along their rays.
     distance_memory_s: float = 1.0  # How long such an error lasts.
+    stance_memory_s: float = 1.0  # The same while a foot has stood for some time, and so holds the body in place.
     legless_s: float = math.inf  # With the legs out of view for this long, its distance only wanders.
+    is_vetted: bool = False  # Whether its reader has already undone swapped sides, so that what comes is believed.
     vetted_depth: float = 1.0  # How much depth counts in telling a glitch,
     stuck_depth: float = 1.0  # and in telling a limb that is fitted the wrong way.
     usual_lengths: float = 0.0  # The weight of standard proportions, however long others have been seen.
