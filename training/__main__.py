@@ -22,13 +22,13 @@ def main() -> None:
         "python -m training", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("work", type=Path, help="a folder for the sources, the clips and the state of the training")
-    parser.add_argument("--clips", type=int, default=1300, help="how many to film")
+    parser.add_argument("--clips", type=int, default=2600, help="how many to film")
     parser.add_argument("--steps", type=int, default=15000, help="of training")
     parser.add_argument("--tune", action="store_true")
     asked = parser.parse_args()
     filming.prepare(asked.work)
     cores = os.cpu_count() or 1
-    tuning_clips = range(FIRST_TUNING_CLIP, FIRST_TUNING_CLIP + 45 * VALIDATION_EVERY, VALIDATION_EVERY)
+    tuning_clips = range(FIRST_TUNING_CLIP, FIRST_TUNING_CLIP + 60 * VALIDATION_EVERY, VALIDATION_EVERY)
     with multiprocessing.get_context("spawn").Pool(cores) as pool:
         pool.starmap(
             filming.film,

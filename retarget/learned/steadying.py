@@ -13,7 +13,8 @@ from retarget.learned.estimates import Estimates
 from retarget.learned.features import TRUNK
 
 # With the usual errors, a velocity counts for more than a distance over this time.
-_HOLDS_S, _USUAL_DRIFT_M_S, _USUAL_ERROR_M, _USUAL_DISTANCE_M = 1.5, 0.15, 0.05, 4.0
+_HOLDS_S, _USUAL_DRIFT_M_S, _USUAL_ERROR_M, _USUAL_DISTANCE_M = 2.5, 0.15, 0.05, 4.0
+_SLOW_M_S = 0.12  # The network understates speeds, so a velocity of this size counts half.
 _LONGEST_STEP_S, _PINNED = 0.25, 1e6
 
 
@@ -30,7 +31,7 @@ def steadying_m(found: Estimates, times_s: Floats, is_moving: Floats, first_m: f
     gains_m = (speeds_m_s[1:] + speeds_m_s[:-1]) / 2 * steps_s - np.diff(seen_m)
     doubts = (found.errors_m.mean(axis=(1, 2)) / _USUAL_ERROR_M * seen_m / _USUAL_DISTANCE_M) ** 2
     springs = _HOLDS_S**2 / steps_s / (found.velocity_error_m_s[1:] / _USUAL_DRIFT_M_S).clip(0.15, None) ** 3
-    springs *= (1 - is_moving[1:]) * (steps_s < _LONGEST_STEP_S)
+    springs *= (1 - is_moving[1:]) * (steps_s < _LONGEST_STEP_S) / (1 + (speeds_m_s[1:] / _SLOW_M_S) ** 2)
     diagonal = np.median(steps_s) / doubts + np.pad(springs, (0, 1)) + np.pad(springs, (1, 0))
     pulls = -np.diff(np.pad(springs * gains_m, 1))
     if first_m is not None:
