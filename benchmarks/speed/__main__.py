@@ -13,7 +13,7 @@ from benchmarks.speed.beside_momentum import PYTHON_HELP
 from benchmarks.speed.result import HEADING
 
 # Each is a module here whose `measure` takes the options and yields results.
-SECTIONS = "frame", "delay", "viewers", "start", "first_start", "step"
+SECTIONS = "frame", "holistic", "convert", "delay", "viewers", "start", "first_start", "step"
 USUAL_VIDEO = "video/demo/demo_dance.mp4"
 
 
@@ -29,7 +29,7 @@ def main() -> None:
     if options.video and not options.video.is_file():
         parser.error(f"there is no file {options.video}")
     sections = options.sections or SECTIONS
-    if not options.video and {"frame", "start", "first_start"} & set(sections):
+    if not options.video and set(sections) - {"delay", "viewers", "step"}:
         options.video = Data(options.data).file(USUAL_VIDEO)
     print(HEADING)
     is_missed = False

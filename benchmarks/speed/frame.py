@@ -87,4 +87,4 @@ def measure(options: Namespace) -> Iterator[Result]:
         f"{ours_ms[0]:.1f} ms, {stock_ms[0]:.1f} ms; {ours_ms[1] / stock_ms[1]:.2f} in processor time; "
         f"a body in {bodies[0]} and {bodies[1]} frames"
     )
-    yield Result("Decode, track, solve and send over stock MediaPipe", ours_ms[0] / stock_ms[0], 0.85, detail)
+    yield Result("Decode, track, solve and send over stock MediaPipe", ours_ms[0] / stock_ms[0], 0.5, detail)
