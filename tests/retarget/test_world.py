@@ -7,6 +7,7 @@ import pytest
 
 from humanoid import rotations
 from humanoid.contacts import CONTACTS
+from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import Camera, Shot
 from humanoid.skeleton import standard_skeleton
 from retarget.group.shared_space import shifts_m
@@ -73,6 +74,22 @@ def test_someone_who_lies_rests_on_seat_back_and_head_and_someone_who_stands_on_
     assert resting(motion, 30) == {"l_sole", "r_sole"}
     assert resting(motion, -1) >= {"seat", "back", "head"}
     assert motion.joint_positions_m()[..., 1].min() > -0.02
+
+
+def test_someone_who_is_first_seen_lying_with_their_feet_out_of_the_picture_is_on_the_floor(solve):
+    truth = perform.turned(perform.lie_down(), np.pi / 2)
+    truth.translations_m[:, 0] += 1.6
+    observations = camera(truth, lens=Camera.from_field_of_view(960, 720), distance_m=1.9, height_m=0.5)[-60:]
+    assert not any(seen.pixels[MEDIAPIPE_POSE.points.index("l_ankle"), 0] < 960 for seen in observations)
+    assert places_m(solve(observations), "l_hip", "r_hip")[..., 1].max() < 0.35
+
+
+def test_a_squat_shows_although_the_picture_cuts_off_the_feet(solve):
+    truth = perform.sit()
+    observations = camera(truth, lens=WIDE, distance_m=2.6, height_m=1.28)
+    assert all(seen.pixels[MEDIAPIPE_POSE.points.index("l_ankle"), 1] > 720 for seen in observations[:60])
+    heights_m = solve(observations).translations_m[:, 1]
+    assert heights_m[45] - heights_m[-1] == pytest.approx(0.41, abs=0.12)
 
 
 def test_a_chair_is_a_contact_and_a_squat_is_not(solve):
