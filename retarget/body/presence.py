@@ -14,6 +14,7 @@ class LinkPresence:
 
 class Presence:
     links: Annotated[list[LinkPresence], LINK_COUNT]
+    is_down: bool  # Whether the performer lies, or has sat up since. Hidden legs then do not stand.
     is_root_held: bool  # Whether too little is in view to say where the performer stands.
     holds_pelvis: bool  # Whether the pelvis is held upright too, so that hidden legs rest.
     holds_travel: bool  # As `is_root_held`, except in a frame that places the performer afresh.

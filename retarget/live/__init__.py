@@ -1,5 +1,6 @@
 """The live solver. `step.py` lists the stages of a frame."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -83,4 +84,6 @@ def _read_a_camera() -> None:
     assert new_reader is not None
     positions_m = np.sin(np.arange(3.0 * len(MEDIAPIPE_POSE.points))).reshape(-1, 3) / 2
     somebody = Observation.of(0.0, MEDIAPIPE_POSE, positions_m, pixels=240 + 200 * positions_m[:, :2], camera=lens)
-    new_reader(MEDIAPIPE_POSE).read(somebody)
+    reader = new_reader(MEDIAPIPE_POSE)
+    reader.read(somebody)
+    reader.read(replace(somebody, time_s=1 / 30))  # Glitches are told from the frame before.

@@ -10,9 +10,10 @@ from retarget.compiled import kernel
 from retarget.sensors.tuning import Tuning
 from retarget.terms.aims import Aim
 from retarget.terms.priors import Prior, follow_palms, weigh_priors
-from retarget.vectors import UP, Vec, clamp, inverse, rotate, rotation_vector, turn_between, turn_value
+from retarget.vectors import FORWARD, UP, Vec, clamp, inverse, rotate, rotation_vector, turn_between, turn_value
 
 _SEATED_TWIST_RAD, _TURNING_S = 0.75, 0.08
+_PRONE_SINE = 0.7
 _RELAX_S = 0.35  # The time constant with which a hidden part settles.
 
 
@@ -28,12 +29,17 @@ def set_priors(
 ) -> None:
     root = body.links[ROOT]
     upright = rotation_vector(turn_between(UP, rotate(inverse(turn_value(root.neutral)), UP)))
+    # On the floor, hidden legs are in line with somebody who faces it, and otherwise lie on it.
+    sitting_rad = math.asin(clamp(rotate(root.turn, UP).y, 0.0, 1.0)) * (rotate(root.turn, FORWARD).y > -_PRONE_SINE)
     for index in range(UNKNOWN_COUNT):
         unknown, which = body.unknowns[index], (index - ANGLES) % 3
         priors[index].reference, unseen_s = unknown.value, presence.links[unknown.link].unseen_s
         if index >= ANGLES and unseen_s > HIDDEN_AFTER_S:
             rest = unknown.rest
-            if unknown.link in (ROOT, THIGH, THIGH + SIDE_STEP) and which != TWIST:  # These rest upright in the world.
+            is_base = unknown.link in (ROOT, THIGH, THIGH + SIDE_STEP)
+            if is_base and presence.is_down:
+                rest -= sitting_rad * (which == ABOUT_X)
+            elif is_base and which != TWIST:  # These rest upright in the world.
                 rest += upright.x if which == ABOUT_X else upright.z
             priors[index].reference += (rest - unknown.value) * _settling(unseen_s, step_s)
     if presence.holds_pelvis:  # It turns only when the back has twisted far, as it does for someone who turns round.

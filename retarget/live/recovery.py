@@ -31,7 +31,8 @@ from retarget.vectors import (
     value,
 )
 
-_UPRIGHT_COSINE = 0.65
+_UPRIGHT_COSINE, _LYING_COSINE = 0.65, 0.42
+_RISEN_SHARE = 0.5  # Of the hips' standing height.
 _CLEAR_BEND_RAD = 0.45  # A straighter limb does not show which way its hinge points.
 _STUCK_M, _STUCK_S = 0.12, 0.3  # A limb that misses its points by this much for this long is in a false minimum.
 # Each limb's first link, and the marker at its hinge.
@@ -73,6 +74,7 @@ def track_presence(
     aims: list[Aim],
     tuning: Tuning,
     clock: Clock,
+    floor_m: float,
 ) -> bool:
     """Also changes `recovery`. Says whether the whole body starts afresh. A limb that is stuck does so by itself."""
     links, was_held, is_lost = presence.links, presence.is_root_held, clock.lost_s > HIDDEN_AFTER_S
@@ -94,10 +96,13 @@ def track_presence(
             links[upper].is_fresh = links[upper + 1].is_fresh = links[upper + 2].is_fresh = True
             recovery.stuck_s[limb] = -4 * _STUCK_S
     thighs_s = min(links[THIGH].unseen_s, links[THIGH + SIDE_STEP].unseen_s)
-    presence.is_root_held = links[ROOT].unseen_s > HIDDEN_AFTER_S or thighs_s > tuning.legless_s
     trunk, sees_hips = ZERO, links[ROOT].unseen_s <= HIDDEN_AFTER_S
     for step in 0, SIDE_MARKERS:
         trunk = trunk + sightings.of[SHOULDER + step].accepted - sightings.of[HIP + step].accepted
+    is_low = body.links[ROOT].position.y < floor_m + _RISEN_SHARE * body.standing_height_m
+    is_lying = sees_hips and abs(unit(trunk).y) < _LYING_COSINE and (is_low or is_lost)
+    presence.is_down = is_lying or (presence.is_down and sees_hips and is_low and not is_lost)
+    presence.is_root_held = not sees_hips or (thighs_s > tuning.legless_s and not presence.is_down)
     presence.holds_pelvis = presence.is_root_held and sees_hips and unit(trunk).y > _UPRIGHT_COSINE
     finds_hips = links[ROOT].is_fresh and is_lost and links[ROOT].unseen_s == 0
     presence.holds_travel = presence.is_root_held and not finds_hips

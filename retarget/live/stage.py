@@ -5,14 +5,12 @@ import math
 from retarget.body.anatomy import ROOT, TORSO_LENGTH
 from retarget.body.markers import ANKLE, FLESH_M, HELD, HELD_COUNT, HIP, KNEES, SHOULDER, SIDE_MARKERS
 from retarget.body.presence import HIDDEN_AFTER_S
-from retarget.body.state import Body
 from retarget.compiled import kernel
 from retarget.live.carrying import carry_sensor
 from retarget.live.levels import KNOWN_FLOOR_S, ground_m, planted_height_m, seen_sole_m
 from retarget.live.mounting import compose_turns
-from retarget.live.state import Hold, Levels, Sightings, Solver, Stage
+from retarget.live.state import Solver, Stage
 from retarget.live.tilt import learn_tilt, middle, pair_unseen_s
-from retarget.sensors.sensor import Sensor
 from retarget.terms.soles import NEAR_FLOOR_M
 from retarget.vectors import (
     FORWARD,
@@ -39,23 +37,14 @@ _CARRY_S = 0.15
 _QUICK_S, _SETTLING_S = 0.2, 0.5  # Times in which a gap to the floor is closed.
 _DEPTH_HASTE = 5.0  # A small lean towards a camera is mostly its doubt about the distance, and is taken out sooner.
 _FIRST_FLIGHT_S, _FACING_S = 0.5, 1.0
-_LYING_COSINE = 0.3
 _LEAN_M = 0.15  # How far the shoulders of someone whose hips are out of view can move before they count as re-seated.
 
 
 @kernel
-def _floor_error_m(
-    stage: Stage,
-    sightings: Sightings,
-    body: Body,
-    holds: list[Hold],
-    levels: Levels,
-    sensor: Sensor,
-    jitter_m: float,
-    step_s: float,
-) -> float:
+def _floor_error_m(s: Solver) -> float:
     """How far to lower the performer in this frame."""
-    tuning, is_known = sensor.tuning, stage.floor_s >= KNOWN_FLOOR_S
+    stage, sightings, body, holds, levels, sensor = s.stage, s.sightings, s.body, s.holds, s.levels, s.sensor
+    tuning, is_known, step_s = sensor.tuning, stage.floor_s >= KNOWN_FLOOR_S, s.clock.step_s
     height_m = planted_height_m(holds, levels, body)
     if height_m < math.inf:
         stage.aloft_s, stage.floor_s = 0.0, stage.floor_s + step_s
@@ -63,7 +52,7 @@ def _floor_error_m(
         memory_s = tuning.carried_floor_s if sensor.mount.is_moving else tuning.floor_memory_s
         return excess_m * step_s / (min(stage.floor_s, memory_s) + 3 * step_s)
     root = body.links[ROOT]
-    if not (holds[0].is_seen or holds[1].is_seen) and rotate(root.turn, UP).y > 0.5:
+    if not (holds[0].is_seen or holds[1].is_seen or s.presence.is_down) and rotate(root.turn, UP).y > 0.5:
         # With both legs hidden, the performer is taken to stand.
         is_hidden = min(sightings.of[ANKLE].unseen_s, sightings.of[ANKLE + SIDE_MARKERS].unseen_s) > HIDDEN_AFTER_S
         stage.floor_s *= 1 - is_hidden * step_s
@@ -79,7 +68,7 @@ def _floor_error_m(
         return 0.0
     stage.aloft_s = 0.0 if height_m < NEAR_FLOOR_M / 2 or (is_borne and is_known) else stage.aloft_s + step_s
     stage.floor_s += step_s * (is_borne and abs(height_m) < NEAR_FLOOR_M / 2)
-    play_m = tuning.floor_play_m + 2 * jitter_m + tuning.bias_across_m
+    play_m = tuning.floor_play_m + 2 * s.jitter.size_m + tuning.bias_across_m
     excess_m, closing_s = height_m - clamp(height_m, -play_m, play_m * tuning.hover_ratio), math.inf
     if excess_m < 0:  # Under a known floor, they may be on their way to a lower one.
         is_lower = levels.under_feet_m < ground_m(levels) or not tuning.drifts
@@ -119,14 +108,14 @@ def _first_shift(s: Solver, turned: Quat, sees_hips: bool) -> Vec:
     root, height_m = value(body.links[ROOT].position), body.standing_height_m
     if not sees_hips:  # The second solve will start from the shoulders.
         root = middle(s.sightings, body, SHOULDER) - UP * s.shape.lengths[TORSO_LENGTH].value_m
-    own = compose(turned, turn_value(body.links[ROOT].turn))
-    if pair_unseen_s(s.sightings, ANKLE) == 0 or (sees_hips and rotate(own, UP).y < _LYING_COSINE):
+    if pair_unseen_s(s.sightings, ANKLE) == 0 or s.presence.is_down:
         height_m = 0.0
         for which, index in enumerate(HELD):
             above_m = body.markers[index].floor_height_m + FLESH_M[which // 2]
             if which < KNEES or s.sightings.of[index].confidence > 0:
                 height_m = max(height_m, above_m - rotate(turned, body.markers[index].position - root).y)
     if stage.keeps_heading and pair_unseen_s(s.sightings, ANKLE) == 0:
+        own = compose(turned, turn_value(body.links[ROOT].turn))
         _turn_stage(stage, root, _heading_rad(turn_value(s.shown.turns[ROOT])) - _heading_rad(own))
     else:
         _turn_stage(stage, root, -_sensor_heading_rad(stage))
@@ -138,7 +127,7 @@ def _first_shift(s: Solver, turned: Quat, sees_hips: bool) -> Vec:
 @kernel
 def learn_stage(s: Solver) -> None:
     """Runs after the fit, and changes only the solver's `stage`. The first call places the performer."""
-    stage, sightings, body, jitter_m, step_s = s.stage, s.sightings, s.body, s.jitter.size_m, s.clock.step_s
+    stage, sightings, body, step_s = s.stage, s.sightings, s.body, s.clock.step_s
     root, speed_m_s, turned = value(body.links[ROOT].position), length(s.tracks[HIP].velocity), IDENTITY
     if s.sensor.tuning.is_stage_known:
         return
@@ -149,7 +138,7 @@ def learn_stage(s: Solver) -> None:
         shift = _first_shift(s, turned, sees_hips)
     elif not s.presence.is_root_held:
         carry_sensor(stage, sightings, body, s.holds, s.sensor, step_s)
-        shift = UP * -_floor_error_m(stage, sightings, body, s.holds, s.levels, s.sensor, jitter_m, step_s)
+        shift = UP * -_floor_error_m(s)
     elif sees_hips:  # The root is held, so carry the sensor instead, until the hips are at it again.
         shift = (root - middle(sightings, body, HIP)) * min(step_s / _CARRY_S, 1.0)
     else:

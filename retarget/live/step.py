@@ -15,7 +15,7 @@ from retarget.live.carrying import stop_carriage
 from retarget.live.contacts import contact_bits
 from retarget.live.feet import plant_feet
 from retarget.live.jitter import measure_jitter
-from retarget.live.levels import find_levels, forget_levels, set_floors, were_found_askew
+from retarget.live.levels import find_levels, forget_levels, ground_m, set_floors, were_found_askew
 from retarget.live.mounting import follow_mount
 from retarget.live.prediction import expect_markers, follow_fit, heed_contacts, set_goals
 from retarget.live.priors import set_priors
@@ -124,7 +124,7 @@ def _prepare_body(s: Solver, is_seen: bool) -> bool:
             put(s.stage.sensor_position, s.stage.sensor_position + taller)
     weigh_points(s.sightings, s.body, s.sensor, s.touches, s.stage, s.jitter.size_m, s.clock.step_s)
     restarts = track_presence(
-        s.presence, s.recovery, s.sightings, s.body, s.tracks, s.cost.aims, s.sensor.tuning, s.clock
+        s.presence, s.recovery, s.sightings, s.body, s.tracks, s.cost.aims, s.sensor.tuning, s.clock, ground_m(s.levels)
     )
     pose_afresh(s.body, s.presence, s.sightings, s.shape, restarts)
     if not (is_seen or s.clock.has_started):
