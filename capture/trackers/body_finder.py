@@ -35,6 +35,7 @@ RIVALS_INTERVAL_S, CENSUS_INTERVAL_S = 0.25, 1.0  # Of the search for others, be
 RIVAL_PAUSE_S = 0.15
 CENSUS_SIGHTINGS = 4
 ANOTHER_BODY = 1.3  # Body sizes from the middle of one that has a place.
+PLAIN_BODY = 0.78  # The mean visibility of the points in the picture. Objects that pass for people score less.
 PICKING_S = 1.5  # How long somebody is looked for where the user has pointed.
 PICKED_WITHIN = 0.7  # Body sizes from one of a person's joints.
 UPRIGHT, LONGER_LYING = 0.5, 2.5  # The cosine of a lean, and how much larger a crop may be beyond it.
@@ -162,7 +163,11 @@ class BodyFinder:
 
     def _is_left_out(self, person: Person) -> bool:
         """Somebody who lies is often found a second time, another way up."""
-        owners = [owner for owner in self._places.owners if owner in self.present]
+        owners, seen = [owner for owner in self._places.owners if owner in self.present], self.present[person]
+        assert seen.camera
+        inside = seen.confidence[TELLING][is_inside(seen.pixels[TELLING], seen.camera)]
+        if inside.sum() <= PLAIN_BODY * len(inside):
+            return False
         gaps = (math.dist(person.last.middle, owner.last.middle) / owner.size for owner in owners if owner)
         return len(self.present) > len(self._places.owners) and min(gaps, default=math.inf) > ANOTHER_BODY
 

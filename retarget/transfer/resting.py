@@ -1,5 +1,6 @@
 """Keep a figure's knees and hands where the performer's rest on the floor, and the rest of it out of the floor."""
 
+import math
 from typing import NamedTuple
 
 from retarget.compiled import kernel
@@ -12,6 +13,7 @@ from retarget.vectors import (
     clamp,
     compose,
     cross,
+    dot,
     from_rotation_vector,
     inverse,
     nearness,
@@ -102,6 +104,15 @@ def _swing_elbow_up(shoulder: Bone, elbow: Bone, upper: Vec, wrist: Vec, floor_m
 
 
 @kernel
+def _lift_elbow(shoulder: Bone, upper: Vec, floor_m: float) -> None:
+    """For one that no swing brings out of the floor. Its hand rises with it."""
+    rise_m = min(floor_m - shoulder.position.y, 0.0)
+    if upper.y < rise_m:
+        lifted = unit(Vec(upper.x, 0.0, upper.z)) * math.sqrt(dot(upper, upper) - rise_m**2) + UP * rise_m
+        put_turn(shoulder.turn, compose(turn_between(upper, lifted), turn_value(shoulder.turn)))
+
+
+@kernel
 def keep_rests(
     source: list[Bone], figure: list[Bone], theirs: Limbs, ours: Limbs, scaling: Scaling, shift: Vec
 ) -> None:
@@ -119,3 +130,4 @@ def keep_rests(
         upper = rotate(inverse(turn_value(shoulder.turn)), elbow.position - shoulder.position)
         reach(shoulder, elbow, wrist, target, -1.0)
         _swing_elbow_up(shoulder, elbow, rotate(shoulder.turn, upper), target, scaling.floor_m)
+        _lift_elbow(shoulder, rotate(shoulder.turn, upper), scaling.floor_m)

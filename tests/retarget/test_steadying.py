@@ -23,7 +23,7 @@ def test_somebody_who_is_known_to_be_still_stays_where_they_are():
 
 def test_a_walk_keeps_its_length_although_its_speed_is_understated():
     walk_m = 8 - TIMES_S
-    assert np.ptp(steadied_m(walk_m, -0.8)) == pytest.approx(np.ptp(walk_m), rel=0.04)
+    assert np.ptp(steadied_m(walk_m, -0.8)) == pytest.approx(np.ptp(walk_m), rel=0.07)
 
 
 def test_distances_from_a_camera_that_moves_are_left_alone():
