@@ -8,6 +8,7 @@ Whoever is found first may only be passing by, so others are looked for too unti
 """
 
 import math
+import os
 from itertools import islice
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ class BodyFinder:
     """Give it one camera's pictures in order."""
 
     def __init__(self, tracking: Tracking, landmarker: PoseTracker | None = None) -> None:
-        self._landmarker = landmarker or PoseTracker(tracking.field_of_view_deg)
+        self._landmarker = landmarker or PoseTracker(tracking.field_of_view_deg, _threads_for(tracking))
         self._places = Places(tracking.people)
         self._is_thorough = tracking.looks_ahead
         self._audition = Audition(tracking.follow, is_final=not tracking.looks_ahead)
@@ -240,6 +241,12 @@ class BodyFinder:
     def _expected_crop(self, person: Person, time_s: float) -> Crop:
         crop = self._crops.get(person) or crop_around(person)
         return crop._replace(middle_px=crop.middle_px + (person.expected(time_s) - person.last.points)[0])
+
+
+def _threads_for(tracking: Tracking) -> int:
+    """A second halves the wait for a tenth more work, if a core is spare. Workers and several cameras have none."""
+    is_sharing = tracking.is_calibrated or os.environ.get("OMP_NUM_THREADS") == "1"
+    return 2 if not is_sharing and (os.cpu_count() or 1) >= 2 + 2 * (tracking.hands or tracking.face) else 1
 
 
 def crop_around(person: Person) -> Crop:

@@ -77,8 +77,8 @@ class Crop(NamedTuple):
 class Network:
     """For one thread at a time. It lets other Python threads run meanwhile."""
 
-    def __init__(self, bundle: bytes, name: str) -> None:
-        self._interpreter = Interpreter(model_content=member(bundle, name), num_threads=1)
+    def __init__(self, bundle: bytes, name: str, threads: int = 1) -> None:
+        self._interpreter = Interpreter(model_content=member(bundle, name), num_threads=threads)
         self._interpreter.allocate_tensors()
         (self._input,) = self._interpreter.get_input_details()
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]

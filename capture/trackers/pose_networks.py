@@ -29,9 +29,9 @@ class BodySighting(NamedTuple):
 
 
 class PoseNetworks:
-    def __init__(self, bundle: bytes) -> None:
-        self._detector = Network(bundle, "pose_detector.tflite")
-        self._landmarks = Network(bundle, "pose_landmarks_detector.tflite")
+    def __init__(self, bundle: bytes, threads: int = 1) -> None:
+        self._detector = Network(bundle, "pose_detector.tflite", threads)
+        self._landmarks = Network(bundle, "pose_landmarks_detector.tflite", threads)
 
     def detect(self, picture: Picture, area: Crop, min_score: float) -> list[Crop]:
         """A crop for each body in `area`, the plainest first."""

@@ -38,7 +38,7 @@ _HIPS = [MEDIAPIPE_POSE.points.index(f"{side}_hip") for side in "lr"]
 class PoseTracker:
     """Give it one camera's pictures in order: each is searched where the person was in the one before."""
 
-    def __init__(self, field_of_view_deg: float = DEFAULT_FIELD_OF_VIEW_DEG) -> None:
+    def __init__(self, field_of_view_deg: float = DEFAULT_FIELD_OF_VIEW_DEG, threads: int = 1) -> None:
         if not 1 <= field_of_view_deg < 180:
             raise HanimLiveError(f"No camera has a field of view of {field_of_view_deg}°. Give 1 to 179 degrees.")
         if not MODEL.is_file():
@@ -52,7 +52,7 @@ class PoseTracker:
         )
         with loading_native_libraries():
             self._landmarker = vision.PoseLandmarker.create_from_options(options)
-        self.networks = PoseNetworks(bundle)
+        self.networks = PoseNetworks(bundle, threads)
         self._last: BodySighting | None = None  # Of the network.
         self._crop: Crop | None = None
         self._visibility: Floats = np.zeros(len(MEDIAPIPE_POSE.points))

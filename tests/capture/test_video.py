@@ -103,6 +103,14 @@ def test_landmarks_follow_a_tremor_in_full(shared, tmp_path):
     assert np.mean(across_px[11::2]) - np.mean(across_px[10::2]) == pytest.approx(3, abs=0.7)
 
 
+def test_a_second_thread_changes_no_landmark(shared):
+    picture, tracked = first_picture(shared / "video/hands/yes.mkv"), []
+    for threads in 1, 2:
+        with closing(PoseTracker(threads=threads)) as tracker:
+            tracked.append([tracker.track(picture, n / 30).points for n in range(3)])
+    assert np.isfinite(tracked).all() and np.array_equal(*tracked)
+
+
 def test_the_bundled_hand_model_finds_a_hand(shared):
     import mediapipe
 

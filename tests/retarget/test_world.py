@@ -69,12 +69,15 @@ def test_resting_knees_stay_put_on_other_proportions(height_m):
     assert places_m(moved, "l_knee")[..., 1] == pytest.approx(0.05 * height_m / 1.75, abs=0.02)
 
 
-def test_long_upper_arms_stay_out_of_the_floor():
-    truth, figure = perform.lie_down(), standard_skeleton(2, 2.0)
+def test_long_arms_stay_out_of_the_floor_however_they_are_held():
+    truth, figure, random = perform.lie_down(), standard_skeleton(2, 2.0), np.random.default_rng(0)
     for side in "lr":
-        figure.centers_m[figure.names.index(f"{side}_elbow"), 1] -= 0.08
-        perform.turn(perform.turn(truth, f"{side}_shoulder", perform.X, 0.3), f"{side}_elbow", perform.X, -0.1)
-    assert places_m(Transfer(figure).apply(truth), "l_elbow", "r_elbow")[-1, :, 1].min() > -0.005
+        figure.centers_m[[figure.names.index(f"{side}_{joint}") for joint in ("elbow", "radiocarpal")], 1] -= 0.06
+        for joint, axis, most_rad in ("shoulder", perform.X, 0.3), ("shoulder", Y, 1.5), ("shoulder", perform.Z, 1.5):
+            perform.turn(truth, f"{side}_{joint}", axis, random.uniform(-most_rad, most_rad, len(truth)))
+        perform.turn(truth, f"{side}_elbow", perform.X, random.uniform(-2.3, 0.3, len(truth)))
+    is_possible = places_m(truth, "l_elbow", "r_elbow", *WRISTS)[..., 1].min(axis=1) > 0.01
+    assert places_m(Transfer(figure).apply(truth), "l_elbow", "r_elbow")[is_possible, :, 1].min() > -0.005
 
 
 def test_someone_who_lies_rests_on_seat_back_and_head_and_someone_who_stands_on_soles_alone(solve):
