@@ -10,7 +10,7 @@ Whoever is found first may only be passing by, so others are looked for too unti
 import math
 import os
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from humanoid.layouts import MEDIAPIPE_POSE
 from humanoid.observation import HELD_S, Camera, Observation
 
 NEW_PRESENCE = 0.95  # How sure the network must be to take up a body.
+MOST_MIRROR_GAP = 0.04  # Furniture can pass for a body too, but in a mirror it passes for another.
 WORTH_A_LOOK = 0.5  # The detector's score.
 SEARCH_INTERVAL_S = 0.09
 MAX_BYSTANDERS = 2  # Each costs as much time as a performer.
@@ -48,6 +49,8 @@ TELLING = [
     for name in ("shoulder", "hip", "ear", "elbow", "wrist", "knee", "ankle")
     for side in "lr"
 ]
+
+_Trust = Literal["followed", "expected", "unknown"]
 
 
 class _Found(NamedTuple):
@@ -182,10 +185,10 @@ class BodyFinder:
         return person is None or person.cost(time_s, body.sighting) < STRANGER
 
     def _look(
-        self, picture: Picture, crop: Crop, time_s: float, camera: Camera, found: list[_Found], *, is_new: bool
+        self, picture: Picture, crop: Crop, time_s: float, camera: Camera, found: list[_Found], trust: _Trust
     ) -> None:
         """Adds to `found`."""
-        seen = self.networks.look(picture, crop)
+        seen, is_new = self.networks.look(picture, crop), trust != "followed"
         if is_new and seen.presence > KEEP_PRESENCE:  # A rough crop gets a second, better placed look.
             seen = self.networks.look(picture, seen.next_crop)
         points = seen.pixels[TELLING]
@@ -193,7 +196,9 @@ class BodyFinder:
             body = Observation.of(time_s, MEDIAPIPE_POSE, seen.positions_m, seen.visibility, seen.pixels, camera)
             new = _Found.of(body, picture, seen.next_crop)
             # The crop of somebody who is hidden shows whoever hides them.
-            if not any(is_double(new.sighting, other.sighting) for other in found):
+            if not any(is_double(new.sighting, other.sighting) for other in found) and (
+                trust != "unknown" or self.networks.mirror_gap(picture, seen, TELLING) < MOST_MIRROR_GAP
+            ):
                 found.append(new)
 
     def _find_owners(
@@ -202,7 +207,7 @@ class BodyFinder:
         """Adds to `found`, from upright crops of up to `largest_px`."""
         for person in sorted(filter(None, self._places.owners), key=self._was_seen, reverse=True):
             if time_s - person.seen_s < HELD_S and _fits(crop := self._expected_crop(person, time_s), largest_px):
-                self._look(picture, crop, time_s, camera, found, is_new=not self._was_seen(person))
+                self._look(picture, crop, time_s, camera, found, "followed" if self._was_seen(person) else "expected")
 
     def _find_others(
         self, picture: Picture, time_s: float, camera: Camera, found: list[_Found], largest_px: float, *, counts: bool
@@ -219,7 +224,7 @@ class BodyFinder:
             crop = self._expected_crop(person, time_s)
             is_due = time_s - person.seen_s > pause_s
             if is_due and _fits(crop, largest_px) and not any(_is_on(crop, body) for body in found):
-                self._look(picture, crop, time_s, camera, found, is_new=False)
+                self._look(picture, crop, time_s, camera, found, "followed")
         interval_s = SEARCH_INTERVAL_S if has_room else RIVALS_INTERVAL_S if wants_rivals else CENSUS_INTERVAL_S
         likely, unlikely, turn = likely_areas(*size_px), unlikely_areas(*size_px), self._searches
         if self._picked:
@@ -236,7 +241,7 @@ class BodyFinder:
             crops = self.networks.detect(picture, area, WORTH_A_LOOK)
             fresh = (crop for crop in crops if _fits(crop, largest_px) and not any(_is_on(crop, it) for it in found))
             for crop in islice(fresh, len(owners)):
-                self._look(picture, crop, time_s, camera, found, is_new=True)
+                self._look(picture, crop, time_s, camera, found, "expected" if self._picked else "unknown")
 
     def _expected_crop(self, person: Person, time_s: float) -> Crop:
         crop = self._crops.get(person) or crop_around(person)

@@ -6,6 +6,7 @@ import numpy as np
 
 from capture.trackers.inference import TO_OUR_AXES, Crop, Network, anchors, unit
 from humanoid.arrays import Floats, Picture
+from humanoid.joints import opposite
 from humanoid.layouts import MEDIAPIPE_POSE
 
 POINTS = len(MEDIAPIPE_POSE.points)
@@ -17,6 +18,7 @@ HEAT_REACH, MIN_HEAT = 3, 0.5  # A point moves to the middle of its heat map's c
 
 _ANCHORS = anchors((28, 2), (14, 2), (7, 6))
 _NEAR_CELLS = np.indices((2 * HEAT_REACH + 1,) * 2).T.reshape(-1, 2) - HEAT_REACH
+_OPPOSITES = [MEDIAPIPE_POSE.points.index(opposite(point)) for point in MEDIAPIPE_POSE.points]
 _SHOULDERS, _HIPS = ([MEDIAPIPE_POSE.points.index(f"{side}_{name}") for side in "lr"] for name in ("shoulder", "hip"))
 
 
@@ -54,6 +56,14 @@ class PoseNetworks:
         positions_m = shape_m.reshape(count, 3)[:POINTS] @ crop.axes.T * TO_OUR_AXES
         next_crop = _around(pixels[POINTS], pixels[POINTS + 1])
         return BodySighting(pixels[:POINTS], positions_m, _chance(rows[:POINTS, 3]), float(presence), next_crop)
+
+    def mirror_gap(self, picture: Picture, seen: BodySighting, points: list[int]) -> float:
+        """How far those points move, as a share of the crop, when the network looks again in a mirror."""
+        crop, flip, across_px = seen.next_crop, (-1, 1), (picture.shape[1], 0)
+        mirrored = Crop(crop.middle_px * flip + across_px, crop.side_px, crop.up * flip)
+        pixels = self.look(np.ascontiguousarray(picture[:, ::-1]), mirrored).pixels * flip + across_px
+        gaps_px = (np.hypot(*(each - seen.pixels)[points].T).mean() for each in (pixels, pixels[_OPPOSITES]))
+        return float(min(gaps_px)) / crop.side_px
 
 
 def rough_crop(pixels: Floats) -> Crop:

@@ -3,10 +3,10 @@
 import math
 
 from retarget.body.anatomy import CHEST, FOOT, ROOT, SIDE_STEP
-from retarget.body.markers import BALL_OF_FOOT, FLESH_M, HELD_COUNT, KNEES, SEAT, SIDE_MARKERS
+from retarget.body.markers import ANKLE, BALL_OF_FOOT, FLESH_M, HELD_COUNT, KNEES, SEAT, SIDE_MARKERS
 from retarget.body.state import Body
 from retarget.compiled import kernel
-from retarget.live.state import Hold, Levels, Stage
+from retarget.live.state import Hold, Levels, Sightings, Stage
 from retarget.sensors.tuning import Tuning
 from retarget.terms import Cost
 from retarget.terms.soles import NEAR_FLOOR_M, TOES_UP_SINE, toes_up
@@ -32,6 +32,8 @@ YIELD_M, _RISING_M_S = 0.04, 0.2  # A floor that gives way goes this much furthe
 _LONGEST_WAY_M = 2.0
 _ASKEW_RAD = 0.06
 _UPRIGHT_COSINE, _ON_FEET = 0.8, 0.7
+DROP_M = 0.45  # No drift of a still camera puts a foot this far under the floor.
+_USUAL_CAMERA_M = 1.3
 _STANDS_M = 0.35  # Feet can carry hips that are this far above them.
 
 
@@ -76,12 +78,16 @@ def tilt_doubt_m(levels: Levels, foot: Hold, stage: Stage, tuning: Tuning) -> fl
 def least_step_m(levels: Levels, foot: Hold, stage: Stage, tuning: Tuning) -> float:
     """A foot that is nearer than this to a level is on it."""
     least_m = tuning.step_m if levels.aloft_s < _STRIDE_S else tuning.leap_m
+    if tuning.drifts:  # A wrong distance moves a foot along its ray, so the higher the camera, the more it falls.
+        least_m *= clamp((stage.sensor_position.y - ground_m(levels)) / _USUAL_CAMERA_M, 1.0, 2.0)
     return least_m + tilt_doubt_m(levels, foot, stage, tuning) if stage.floor_s >= KNOWN_FLOOR_S else math.inf
 
 
 @kernel
-def _may_descend(levels: Levels, body: Body, tuning: Tuning) -> bool:
+def _may_descend(levels: Levels, foot: Hold, body: Body, stage: Stage, tuning: Tuning) -> bool:
     """A sensor that drifts often sees floor work under the floor, so it is believed only of someone on their feet."""
+    if foot.seen.y < ground_m(levels) - DROP_M and not stage.has_moved:  # Such a jump ends in a crouch.
+        return True
     is_upright = rotate(body.links[CHEST].turn, UP).y > _UPRIGHT_COSINE
     is_high = body.links[ROOT].position.y > levels.under_feet_m + _ON_FEET * body.standing_height_m
     return not tuning.drifts or (is_upright and is_high)
@@ -111,7 +117,8 @@ def find_levels(levels: Levels, holds: list[Hold], body: Body, stage: Stage, tun
         levels.is_new[side] = (
             carries and min(abs(height_m - level_m), abs(height_m - level_m - levels.excess_m)) > step_m
         )
-        levels.is_new[side] = levels.is_new[side] and (height_m > level_m or _may_descend(levels, body, tuning))
+        is_possible = height_m > level_m or _may_descend(levels, foot, body, stage, tuning)
+        levels.is_new[side] = levels.is_new[side] and is_possible
         level_m = height_m if levels.is_new[side] else level_m
         if carries or height_m - level_m < NEAR_FLOOR_M:
             foot.bears, levels.feet_m[side], levels.lowest_m = True, level_m, min(levels.lowest_m, level_m)
@@ -144,6 +151,16 @@ def _given_way_m(depth_m: float, least_m: float) -> float:
 
 
 @kernel
+def yield_to_drop(levels: Levels, sightings: Sightings, stage: Stage) -> None:
+    """Somebody who was lost in a jump is found far below, with no past by which a foot could be sure."""
+    for side in range(2):
+        ankle = sightings.of[ANKLE + side * SIDE_MARKERS]
+        is_dropped = ankle.confidence > 0.5 and ankle.seen.position.y < ground_m(levels) - DROP_M
+        if is_dropped and stage.floor_s >= KNOWN_FLOOR_S and not stage.has_moved:
+            levels.under_feet_m = min(levels.under_feet_m, ankle.seen.position.y - NEAR_FLOOR_M - YIELD_M)
+
+
+@kernel
 def set_floors(
     cost: Cost, levels: Levels, holds: list[Hold], body: Body, stage: Stage, tuning: Tuning, step_s: float
 ) -> None:
@@ -152,7 +169,7 @@ def set_floors(
     body_m = min(levels.under_body_m + _RISING_M_S * step_s, levels.lowest_m)
     for which in range(HELD_COUNT):
         hold = holds[which]
-        if hold.is_sure and which < KNEES and not hold.bears and _may_descend(levels, body, tuning):
+        if hold.is_sure and which < KNEES and not hold.bears and _may_descend(levels, hold, body, stage, tuning):
             depth_m = ground_m(levels) - seen_sole_m(hold, body, which) + (hold.recent.y - hold.seen.y)
             feet_m = min(feet_m, ground_m(levels) - _given_way_m(depth_m, least_step_m(levels, hold, stage, tuning)))
         elif hold.is_sure and (which >= SEAT or which // 2 == KNEES // 2) and stage.floor_s >= KNOWN_FLOOR_S:

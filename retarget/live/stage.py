@@ -35,6 +35,7 @@ from retarget.vectors import (
 _UNSEEN_FLOOR_S = 0.7
 _CARRY_S = 0.15
 _QUICK_S, _SETTLING_S = 0.2, 0.5  # Times in which a gap to the floor is closed.
+_MOST_DRIFT_M = 0.3
 _DEPTH_HASTE = 5.0  # A small lean towards a camera is mostly its doubt about the distance, and is taken out sooner.
 _FIRST_FLIGHT_S, _FACING_S = 0.5, 1.0
 _LEAN_M = 0.15  # How far the shoulders of someone whose hips are out of view can move before they count as re-seated.
@@ -73,6 +74,7 @@ def _floor_error_m(s: Solver) -> float:
     if excess_m < 0:  # Under a known floor, they may be on their way to a lower one.
         is_lower = levels.under_feet_m < ground_m(levels) or not tuning.drifts
         closing_s = tuning.drift_s if is_known and is_lower else _QUICK_S
+        excess_m = max(excess_m, -_MOST_DRIFT_M) if is_known and is_lower else excess_m
     elif stage.aloft_s > (tuning.flight_s if is_known else _FIRST_FLIGHT_S):
         closing_s = _QUICK_S
     elif is_borne and height_m < tuning.bed_m:

@@ -15,7 +15,7 @@ from retarget.live.carrying import stop_carriage
 from retarget.live.contacts import contact_bits
 from retarget.live.feet import plant_feet
 from retarget.live.jitter import measure_jitter
-from retarget.live.levels import find_levels, forget_levels, ground_m, set_floors, were_found_askew
+from retarget.live.levels import find_levels, forget_levels, ground_m, set_floors, were_found_askew, yield_to_drop
 from retarget.live.mounting import follow_mount
 from retarget.live.prediction import expect_markers, follow_fit, heed_contacts, set_goals
 from retarget.live.priors import set_priors
@@ -140,6 +140,7 @@ def _set_cost(s: Solver) -> None:
     plant_feet(s.holds, s.sightings, s.body, s.presence, s.levels, s.stage, s.sensor, jitter_m, step_s)
     find_levels(s.levels, s.holds, s.body, s.stage, s.sensor.tuning, step_s)
     hold_rests(s.holds, s.sightings, s.body, s.presence, s.levels, s.sensor, jitter_m, step_s)
+    yield_to_drop(s.levels, s.sightings, s.stage)
     set_floors(s.cost, s.levels, s.holds, s.body, s.stage, s.sensor.tuning, step_s)
     weigh_ground(s.cost.ground, s.body, s.presence, s.sensor.tuning, (s.holds[HANDS].bears, s.holds[HANDS + 1].bears))
     for index in range(s.body.marker_count):

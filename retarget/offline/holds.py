@@ -10,7 +10,7 @@ from humanoid.arrays import Bools, Floats
 from retarget.body.markers import HELD, KNEES, SEAT
 from retarget.body.presence import HIDDEN_AFTER_S
 from retarget.live.contacts import BACK_BIT, HEAD_BIT, SEAT_BIT
-from retarget.live.levels import YIELD_M
+from retarget.live.levels import DROP_M, YIELD_M
 from retarget.sensors.tuning import Tuning
 from retarget.terms.soles import NEAR_FLOOR_M
 
@@ -30,7 +30,8 @@ class Holds:
         self._was_held, self._bore = frames["held"] > 0, frames["bears"] > 0
         # The lowest level so far.
         lows_m = np.where(self._bore.any(axis=1), frames["levels_m"].min(axis=1), 0.0)
-        lows_m = lows_m if tuning.drifts else np.minimum(lows_m, frames["ground_m"] + YIELD_M)
+        is_sure = (frames["ground_m"] < -2 * DROP_M) | (not tuning.drifts)  # Then no foot need have come to rest there.
+        lows_m = np.where(is_sure, np.minimum(lows_m, frames["ground_m"] + YIELD_M), lows_m)
         self.floor_m = float(np.sort(lows_m)[round(_SHORTEST_FLOOR_S / self._step_s) :].min(initial=0.0))
         # There is no telling how long they stay on a level that they are on as the window begins or ends.
         self.floor_m = min(self.floor_m, float(frames["ground_m"][0]), 0.0 if tuning.drifts else lows_m[-1])

@@ -13,6 +13,7 @@ from retarget.offline.playback import play
 
 CALIBRATION_FRAMES = 5400  # Of a person in view. More add nothing to lengths, tilt or floor.
 _OPENING_FRAMES = 60
+_SAME_FLOOR_M = 0.3  # A floor that ends further from the first was found afresh, and says nothing of the start.
 
 
 def calibrated_tracker(sample: list[Observation], *, lengths_only: bool) -> Tracker:
@@ -49,10 +50,13 @@ def calibrated_tracker(sample: list[Observation], *, lengths_only: bool) -> Trac
     # With the tilt fixed, a second run finds the floor's mean height.
     levelled = s.copy()
     levelled["sensor"]["tuning"]["floor_play_m"], levelled["sensor"]["tuning"]["floor_memory_s"] = 0.0, math.inf
-    has_feet = play(Tracker(first.layout, levelled), opening).motion.contacts[:_OPENING_FRAMES, SOLES].any()
+    solution = play(Tracker(first.layout, levelled), opening)
+    has_feet = solution.motion.contacts[:_OPENING_FRAMES, SOLES].any()
+    heights_m = solution.sensor.position_m[:, 1]
+    is_same_floor = abs(heights_m[-1] - heights_m[:_OPENING_FRAMES][-1]) < _SAME_FLOOR_M
     s["sensor"]["tuning"]["floor_memory_s"] = s["sensor"]["tuning"]["whole_floor_memory_s"]
     # The sensor is carried along while the hips are out of view, so its last place may not suit the first frame.
-    if has_feet and levelled["presence"]["links"]["unseen_s"][0, ROOT] <= HIDDEN_AFTER_S:
+    if has_feet and is_same_floor and levelled["presence"]["links"]["unseen_s"][0, ROOT] <= HIDDEN_AFTER_S:
         s["stage"] = levelled["stage"]
         s["stage"]["floor_s"] = s["sensor"]["tuning"]["whole_floor_known_s"]
     return tracker

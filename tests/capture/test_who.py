@@ -12,14 +12,15 @@ pytest.importorskip("mediapipe")
 
 import cv2
 
-from capture.trackers.body_finder import BodyFinder
+from capture.trackers.body_finder import MOST_MIRROR_GAP, TELLING, BodyFinder
+from capture.trackers.inference import UP, Crop
 
 RATE_HZ, WIDTH_PX, HEIGHT_PX = 10, 960, 400
 
 
 @pytest.fixture(scope="module")
 def dancer(shared):
-    """Pictures of her alone, 10 a second."""
+    """Pictures of one of them, 10 a second."""
     video = cv2.VideoCapture(str(shared / "video/demo/demo_dance.mp4"))
     lefts_px = [round(seen.pixels[23:25, 0].mean()) - 240 for seen in observe(DEMO_TAKE)][:100]
     return [video.read()[1][:, left_px : left_px + 480].copy() for left_px in lefts_px][::3]
@@ -48,7 +49,7 @@ def seen_in(folder, **options):
 @pytest.fixture(scope="module")
 def two(dancer, tmp_path_factory):
     """Somebody small is at the left edge first, and then the performer comes to the middle."""
-    onlooker = (lambda frame: (10, 280), lambda picture: picture[..., ::-1])
+    onlooker = (lambda frame: (60, 280), lambda picture: picture[:, 50:, ::-1])  # Without the neighbour.
     performer = (lambda frame: (360, 400) if frame >= 4 else None, np.asarray)
     return filmed(tmp_path_factory.mktemp("two"), dancer, 30, onlooker, performer)
 
@@ -56,6 +57,15 @@ def two(dancer, tmp_path_factory):
 def test_the_main_performer_is_followed_from_their_first_frame_and_the_onlooker_never(two):
     places = across(seen_in(two))
     assert np.isnan(places[:4]).all() and (np.abs(places[4:] - 0.5) < 0.12).all()
+
+
+def test_a_person_is_the_same_in_a_mirror_and_armchairs_are_not(dancer):
+    networks = BodyFinder(Tracking()).networks
+    person, chairs = (
+        networks.mirror_gap(dancer[0], networks.look(dancer[0], Crop(np.array(middle_px), side_px, UP)), TELLING)
+        for middle_px, side_px in (((240.0, 350.0), 560), ((430.0, 450.0), 220))
+    )
+    assert 2 * person < MOST_MIRROR_GAP < chairs
 
 
 def test_follow_chooses_the_other(two):

@@ -120,6 +120,20 @@ def test_stairs_keep_their_height_for_as_long_as_the_performer_stays(solve, sens
         assert soles_m.min() == pytest.approx(0, abs=0.02)
 
 
+@pytest.mark.parametrize("lost_s", [0.5, 3.0])
+def test_a_jump_from_a_roof_that_ends_in_a_crouch_goes_down_unless_the_floor_is_long_forgotten(solve, lost_s):
+    t = perform.times(9)
+    has_landed, squat = t > 3 + lost_s, (t > 3) * (1 - perform.ease(t, 3.6 + lost_s, 4.6 + lost_s))
+    truth = perform.legs(t, perform.STANDING_M - 0.45 * squat, -0.2 * squat, lean_rad=0.9 * squat)
+    truth.translations_m[:, 1] -= 1.6 * has_landed
+    observations = camera(perform.turned(truth, 1.0), distance_m=5.5, height_m=0.2)
+    soles_m = sole_heights_m(
+        solve([seen.of_nobody(seen.time_s, 0) if 3 < seen.time_s <= 3 + lost_s else seen for seen in observations])
+    ).min(axis=1)
+    assert np.ptp(soles_m[:85]) < 0.05
+    assert soles_m[80] - soles_m[-1] == pytest.approx(1.6 * (lost_s < 2), abs=0.25)
+
+
 def test_a_figure_keeps_its_footprints_below_the_first_level():
     truth = perform.stairs(-RISE_M)
     moved = Transfer(standard_skeleton(2, 1.2)).apply(truth)
