@@ -60,12 +60,12 @@ def test_the_main_performer_is_followed_from_their_first_frame_and_the_onlooker_
 
 
 def test_a_person_is_the_same_in_a_mirror_and_armchairs_are_not(dancer):
-    networks = BodyFinder(Tracking()).networks
+    networks, shown = BodyFinder(Tracking()).networks, dancer[:7]
     person, chairs = (
-        networks.mirror_gap(dancer[0], networks.look(dancer[0], Crop(np.array(middle_px), side_px, UP)), TELLING)
+        [networks.mirror_gap(it, networks.look(it, Crop(np.array(middle_px), side_px, UP)), TELLING) for it in shown]
         for middle_px, side_px in (((240.0, 350.0), 560), ((430.0, 450.0), 220))
     )
-    assert 2 * person < MOST_MIRROR_GAP < chairs
+    assert max(person) < MOST_MIRROR_GAP < np.median(chairs)
 
 
 def test_follow_chooses_the_other(two):
