@@ -40,7 +40,7 @@ LINK_COUNT = 20
 
 # The arm swings from the middle of its reach, forward and out, which puts the singular direction behind the back.
 _ARM_SWING = math.radians(70) / math.sqrt(2)
-_TWIST_SPEED = 12.0
+_TWIST_SPEED, _PUSH_OFF_SPEED = 12.0, 16.0
 _FREE = Range(-math.inf, math.inf, math.inf, 1.0, top_speed=18.0)
 _BACK = Range(-0.3, 0.7, 0.14, 0.3), Range(-0.35, 0.35, 0.1, 0.3), Range(-0.5, 0.5, 0.14, 0.4)
 _NECK = Range(-0.6, 0.6, 0.25, 0.4), Range(-0.45, 0.45, 0.2, 0.4), Range(-0.75, 0.75, 0.4, 0.6)
@@ -52,7 +52,8 @@ def _side(side: str, step: int) -> list[LinkPlan]:
     forearm = Range(-2.7, 0.0, 1.5, 2.5, -0.2), None, Range(-1.9, 1.9, 0.9, 1.0, 0.0, _TWIST_SPEED, 0.45)
     hand = Range(-0.5, 0.7, 0.3, 0.7, top_step=0.25), Range(-1.3, 1.3, 0.6, 0.9, top_step=0.35), None
     hip = Range(-2.5, 0.9, 0.9, 2.0), Range(-0.9, 2.0, 0.6, 1.5, 0.03), Range(-1.1, 1.5, 0.35, 0.7, 0.05, _TWIST_SPEED)
-    ankle = Range(-1.1, 1.4, 0.4, 1.2), Range(-0.6, 0.6, 0.08, 0.2), Range(-1.0, 1.0, 0.15, 0.5)
+    flexion, roll = Range(-1.1, 1.4, 0.4, 1.2, top_speed=_PUSH_OFF_SPEED), Range(-0.6, 0.6, 0.08, 0.2, top_speed=8.0)
+    ankle = flexion, roll, Range(-1.0, 1.0, 0.15, 0.5, top_speed=8.0)
     links = [
         LinkPlan("sternoclavicular", CHEST, (None, Range(-0.3, 0.7, 0.12, 0.3), Range(-0.5, 0.5, 0.1, 0.3))),
         LinkPlan("shoulder", CLAVICLE + step, arm, (-_ARM_SWING, 0.0, SIDES[side] * _ARM_SWING)),
