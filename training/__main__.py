@@ -28,14 +28,14 @@ def main() -> None:
     asked = parser.parse_args()
     filming.prepare(asked.work)
     cores = os.cpu_count() or 1
-    tuning_clips = range(FIRST_TUNING_CLIP, FIRST_TUNING_CLIP + 60 * VALIDATION_EVERY, VALIDATION_EVERY)
+    tuning_clips = range(FIRST_TUNING_CLIP, FIRST_TUNING_CLIP + 100 * VALIDATION_EVERY, VALIDATION_EVERY)
     with multiprocessing.get_context("spawn").Pool(cores) as pool:
         pool.starmap(
             filming.film,
             [(asked.work, every[n::cores]) for every in (range(asked.clips), tuning_clips) for n in range(cores)],
         )
     if asked.tune:
-        tuning.tune(asked.work, 8, causal=False, start=tuning.tune(asked.work, 30, causal=True))
+        tuning.tune(asked.work, causal=False, start=tuning.tune(asked.work, causal=True))
     else:
         learning.learn(asked.work, asked.steps, WEIGHTS)
 

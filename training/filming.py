@@ -3,6 +3,7 @@
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,6 +25,8 @@ from training.staging import Scene, Stager
 # a quick one shows how errors last.
 _SHOOTS, _SHOOT_CHANCES = ((7.5, 2.1), (7.5, 8.0), (15.0, 5.0), (30.0, 3.0)), (0.8, 0.1, 0.05, 0.05)
 _TUNING_SHOOT = 30.0, 6.0
+# Training favours rare postures, but people mostly film walks, so the later clips for tuning show those.
+_FIRST_WALK, _WALK_RATES_HZ, _WALK_S, _WALK_M = FIRST_TUNING_CLIP + 60 * VALIDATION_EVERY, (30.0, 60.0), 2.6, 0.8
 
 
 def prepare(work: Path) -> None:
@@ -59,10 +62,18 @@ def film(work: Path, numbers: range) -> None:
             rate_hz, duration_s = _SHOOTS[random.choice(len(_SHOOTS), p=_SHOOT_CHANCES)]
             if number >= FIRST_TUNING_CLIP:
                 rate_hz, duration_s = _TUNING_SHOOT
-            scene = stagers[number % VALIDATION_EVERY == 0].scene(random, np.arange(0, duration_s, 1 / rate_hz))
+            if is_walk := number >= _FIRST_WALK:
+                rate_hz, duration_s = random.choice(_WALK_RATES_HZ), _WALK_S
+            stager, times_s = stagers[number % VALIDATION_EVERY == 0], np.arange(0, duration_s, 1 / rate_hz)
+            scenes = (stager.scene(random, times_s) for _ in count())
+            scene = next(filter(_shows_a_walk, scenes) if is_walk else scenes)
             clip = Clip.of(scene, np.array(list(_tracked(landmarker, scene, random))))
             with atomic_write(work / "clips" / f"{number:05}.npz", ".part.npz") as temporary:
                 np.savez(temporary, *(array.astype(np.float32) for array in clip))
+
+
+def _shows_a_walk(scene: Scene) -> bool:
+    return scene.framing == "whole" and bool(np.ptp(scene.places_m[:, 0], axis=0).max() > _WALK_M)
 
 
 def _tracked(landmarker: PoseTracker, scene: Scene, random: np.random.Generator) -> Iterator[Floats]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,11 +22,12 @@ from training.clips import FIRST_TUNING_CLIP, Clip
 from training.sequences import pixels_of
 
 LIVE_FIELDS = """jitter_floor_m jitter_along_ratio bias_across_m bias_along_m stated_across stated_along distance_m
-    distance_memory_s calm_m_s2 acceleration_per_speed acceleration_per_surprise surprise_floor misfit_memory_s
-    limb_agility end_agility along_agility coasting_s shared_motion stated_velocity trust_across trust_along
-    trunk_spread limb_spread trunk_pace limb_pace plant_m_s stated_contact lift_ratio slack_m slack_memory_s
-    foot_along_weight settle_m_s anchor_m floor_m heel_m solid_m floor_memory_s balance_rad
-    balance_worth footprint_m""".split()  # noqa: SIM905
+    distance_memory_s stance_memory_s calm_m_s2 acceleration_per_speed acceleration_per_surprise surprise_floor
+    misfit_memory_s limb_agility end_agility along_agility coasting_s shared_motion stated_velocity trust_across
+    trust_along trunk_spread limb_spread trunk_pace limb_pace plant_m_s stated_contact stance_lead lift_ratio
+    slack_m slack_memory_s foot_along_weight settle_m_s anchor_m floor_m heel_m solid_m floor_memory_s balance_rad
+    balance_worth footprint_m
+    """.split()  # noqa: SIM905
 WHOLE_TAKE_FIELDS = """smooth_m_s2 smooth_per_acceleration smooth_along_ratio smooth_end_ratio coupling ball_coupling
     angle_share last_angle_share still_m_s still_along_weight creep_m_s""".split()  # noqa: SIM905
 
@@ -37,8 +39,8 @@ _WORTH = {
     "jitter_m_s2": (0.6, 2),
     "skate_cm_s": (0.5, 6),
 }
-_WORTH |= {"elbow_mm": (2, 20), "wrist_mm": (2, 20)}
-_POPULATION, _PARENTS, _SPREAD = 14, 4, 0.3
+_WORTH |= {"elbow_mm": (2, 20), "wrist_mm": (2, 20), "flips": (0.3, 1)}
+_FACTOR, _LEAST_GAIN = 1.7, 0.008  # A change that gains less would only fit these clips.
 _SHARES = "shared_motion", "stated_velocity", "foot_along_weight", "still_along_weight"  # These end at 1.
 
 
@@ -92,26 +94,16 @@ def badness(rows: list[Errors]) -> float:
     return float(np.nansum(list(terms)) / len(rows))
 
 
-def tune(work: Path, generations: int, *, causal: bool, start: Tuning | None = None) -> Tuning:
-    """An evolution strategy on the logarithms of the settings. Prints the settings to put in `camera.TUNING`."""
-    fields, start = LIVE_FIELDS if causal else WHOLE_TAKE_FIELDS, start or sensors.plan_for(MEDIAPIPE_POSE).tuning
-    trials, random = trials_in(work, causal=causal), np.random.default_rng(0)
-    middle = np.log([getattr(start, field) for field in fields])
-    most = np.where(np.isin(fields, _SHARES), 0, np.inf)
-
-    def tuning_at(logs: Any) -> Tuning:
-        settings: dict[str, Any] = {field: float(f"{x:.2g}") for field, x in zip(fields, np.exp(logs), strict=True)}
-        return start._replace(**settings)
-
-    for generation in range(generations):
-        steps = random.normal(0, _SPREAD * (1 - 0.5 * generation / generations), (_POPULATION // 2, len(fields)))
-        tries, some = np.minimum(middle + np.vstack([steps, -steps]), most), trials[generation % 2 :: 2]
-        ranks = np.argsort([badness(errors_with(tuning_at(logs), some, causal=causal)) for logs in tries])
-        middle = tries[ranks[:_PARENTS]].mean(axis=0)
-        best = tuning_at(middle)
-        print(
-            f"{badness(errors_with(best, trials, causal=causal)):.3f}:",
-            *(f"{f}={getattr(best, f)}," for f in fields),
-            flush=True,
-        )
-    return tuning_at(middle)
+def tune(work: Path, *, causal: bool, start: Tuning | None = None) -> Tuning:
+    """Changes one setting at a time for as long as that helps. Prints the changes to make in `camera.TUNING`."""
+    trials, best = trials_in(work, causal=causal), start or sensors.plan_for(MEDIAPIPE_POSE).tuning
+    least = badness(errors_with(best, trials, causal=causal))
+    for field, factor in product(LIVE_FIELDS if causal else WHOLE_TAKE_FIELDS, (_FACTOR, 1 / _FACTOR)):
+        while True:
+            setting: Any = min(float(f"{getattr(best, field) * factor:.2g}"), 1.0 if field in _SHARES else np.inf)
+            tried = best._replace(**{field: setting})
+            if (found := badness(errors_with(tried, trials, causal=causal))) > least - _LEAST_GAIN:
+                break
+            print(f"{field}={setting},  # Gains {least - found:.3f}.", flush=True)
+            best, least = tried, found
+    return best

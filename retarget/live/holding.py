@@ -2,12 +2,14 @@
 
 import math
 
+from retarget.body.markers import KNEES
 from retarget.compiled import kernel
 from retarget.live.state import Hold
 from retarget.sensors.sensor import Sensor
 from retarget.sensors.tuning import Tuning
-from retarget.vectors import TINY, ZERO, Vec, length, put, scaled_along, value
+from retarget.vectors import TINY, ZERO, Vec, clamp, length, put, scaled_along, value
 
+_MOST_LEAD = 6.0
 DWELL_S = 0.1  # Anything but a foot on a level must stay in one place for this long.
 _CREEP_M_S = 0.005  # An anchor drifts to where its part is seen no faster than this, which nobody notices.
 
@@ -15,8 +17,10 @@ _CREEP_M_S = 0.005  # An anchor drifts to where its part is seen no faster than 
 @kernel
 def still_speed_m_s(sensor: Sensor, which: int, jitter_m: float) -> float:
     """The speed under which a marker of `HELD` may be still."""
-    tuning = sensor.tuning
-    odds = math.exp(tuning.stated_contact * sensor.hints.contact_logits[which])
+    tuning, logits = sensor.tuning, sensor.hints.contact_logits
+    # As the legs cross, the tracker drags the standing foot along, but it is still plain which one that is.
+    lead = clamp(logits[which] - logits[which ^ 1], 0.0, _MOST_LEAD) * (which < KNEES)
+    odds = math.exp(tuning.stated_contact * logits[which] + tuning.stance_lead * lead)
     return (tuning.plant_m_s + tuning.plant_per_jitter * jitter_m) * odds
 
 

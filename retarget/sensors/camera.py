@@ -30,12 +30,12 @@ _MARKERS = (
 )
 
 TUNING = Tuning(
-    jitter_floor_m=0.004,
+    jitter_floor_m=0.0068,
     jitter_along_ratio=2.0,
-    bias_across_m=0.005,
+    bias_across_m=0.014,
     bias_along_m=0.005,
     loose_bias_ratio=1.0,
-    stated_across=0.25,
+    stated_across=0.42,
     stated_along=0.7,
     stretch_jitter=0.0,
     distance_m=0.02,
@@ -57,6 +57,7 @@ TUNING = Tuning(
     plant_m_s=0.33,
     plant_per_jitter=10.0,
     stated_contact=0.6,
+    stance_lead=0.25,
     slack_m=0.04,
     slack_memory_s=0.2,
     foot_along_weight=0.6,
@@ -93,10 +94,10 @@ TUNING = Tuning(
     smooth_end_ratio=1.5,
     coupling=0.55,
     ball_coupling=6.0,
-    still_m_s=0.35,
+    still_m_s=0.59,
     still_per_jitter=10.0,
     still_along_weight=0.3,
-    creep_m_s=0.012,
+    creep_m_s=0.0042,
 )
 
 # In the order of `HELD`. The network says nothing of the shoulders, so the hips speak for them.

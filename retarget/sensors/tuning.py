@@ -61,6 +61,7 @@ class Tuning(NamedTuple):
     plant_m_s: float = 0.3  # A foot plants below this speed, plus the next times the jitter.
     plant_per_jitter: float = 22.0
     stated_contact: float = 0.0  # That speed is multiplied by the odds of a contact that it states, to this power.
+    stance_lead: float = 0.0  # The same for how much likelier a foot is to stand than the other.
     lift_ratio: float = 3.5  # It lifts at this many times that speed,
     slack_m: float = 0.01  # or when it is seen this far from its anchor, plus the next times the jitter.
     slack_per_jitter: float = 3.0
