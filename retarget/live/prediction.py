@@ -15,10 +15,11 @@ from retarget.live.state import Hold, Sightings, Stage, Touch, Track, Variances
 from retarget.sensors.sensor import Sensor
 from retarget.sensors.tuning import Tuning
 from retarget.terms.seen import Evidence
-from retarget.vectors import TINY, ZERO, length, put, rotate, scaled_along, value
+from retarget.vectors import TINY, ZERO, dot, length, put, rotate, scaled_along, value
 
 _UNKNOWN_SPEED_M_S = 1.5
 _USUAL_DRIFT_M_S = 0.2  # A stated velocity with this error counts half.
+_STILL_M_S = 0.08
 _CALM_WEIGHT = 1 / 0.02**2
 _TRUNK_PLAY = 4.0  # A trunk rolls on what it rests on, so it is held this much more loosely than a limb.
 
@@ -75,7 +76,9 @@ def set_goals(
             seen, track = sightings.of[index].seen, tracks[index]
             shared = shared + (seen.position - track.expected - track.misfit) * seen.across_weight
             total += seen.across_weight
-    shared = shared * (tuning.shared_motion / total)
+    shared, speed_m_s = shared * (1 / total), length(value(sensor.hints.velocity))
+    square, floor_m = dot(shared, shared) + TINY, tuning.shared_floor * jitter_m / (1 + (speed_m_s / _STILL_M_S) ** 2)
+    shared = shared * (tuning.shared_motion * square / (square + floor_m**2))
 
     for index in range(body.marker_count):
         goal, track, own, point = goals[index], tracks[index], sightings.of[index], sensor.points[index]

@@ -41,6 +41,7 @@ _SOLE_SHARE = 0.3  # The weight rests this far from the ankle to the ball.
 _SWAY_RAD = 0.15  # How far from upright a standing body may be at any one moment.
 _SEATED_RAD = 0.3  # The same for the trunk of someone who does not stand. With no legs in view, it is the only guide.
 _FIRST_LOOK = 0.05  # Of a look, so that a runner's first stride is not taken for a tilt.
+_STATED_LOOKS = 4.0  # What the first up that a sensor states is worth.
 _STANCE_M, _STROLL_M_S = 0.3, 0.5  # A stance this wide, or this speed, halves the worth of a look.
 _TRUNK_WORTH = 0.003  # Of a look at a trunk or head alone, relative to one at a standing body.
 # A body that is further than these from upright is bending, leaning or lying: on the stage, and for a level sensor.
@@ -192,7 +193,7 @@ def _unless_level(angle_rad: float, weight: float, least_rad: float) -> float:
 @kernel
 def _likeliest_turn(tilt: Tilt, tuning: Tuning, may_be_level: bool) -> Quat:
     """Minimise `balance · |up - upright|² + footprints · up' · spread · up`."""
-    looks = (1.0 if tilt.is_stated else _FIRST_LOOK) + tilt.upright_s / tuning.sway_s
+    looks = (_STATED_LOOKS if tilt.is_stated else _FIRST_LOOK) + tilt.upright_s / tuning.sway_s
     sway = _SWAY_RAD**2 / looks if tilt.has_stood else _SEATED_RAD**2 * tilt.has_legs
     balance, footprints = (
         1 / (tuning.balance_rad**2 + sway),

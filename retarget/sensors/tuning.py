@@ -46,6 +46,7 @@ class Tuning(NamedTuple):
     along_agility: float = 1.3
     coasting_s: float = 0.12  # How long a velocity lasts.
     shared_motion: float = 0.7  # How much of the trunk's mean surprise moves every point's prediction.
+    shared_floor: float = 0.0  # In somebody who is stated to be still, a surprise of this many jitters counts half.
     stated_velocity: float = 0.0  # How far a velocity that it states replaces the predicted one, in a frame.
     trust_across: float = 2.6  # Weights of the prediction, relative to a Kalman filter's for one point alone.
     trust_along: float = 2.3

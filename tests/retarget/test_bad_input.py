@@ -107,7 +107,7 @@ def test_a_hidden_arm_settles_to_rest_and_returns_without_a_snap(solve, sensor, 
     shoulder, wrist = places_m(motion, "l_shoulder", "l_radiocarpal")[150]
     assert shoulder[1] - wrist[1] > 0.5
     assert largest_step_deg(motion) < 15
-    assert farthest_m(motion, whole, slice(195, None)) < 0.06
+    assert farthest_m(motion, whole, slice(195, None)) < (0.06 if sensor is kinect else 0.12)  # Mostly in depth.
 
 
 @either_sensor

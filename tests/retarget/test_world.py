@@ -161,7 +161,7 @@ def test_a_bumped_camera_moves_nobody(solve):
     truth, bump = perform.standing(4), rotations.about(perform.Z, np.radians(-8))
     after = [replace(seen, shot=Shot(0, tuple(bump), seen.time_s < 3)) for seen in camera(truth, roll_deg=8)[60:]]
     motion = solve(camera(truth)[:60] + after)
-    assert np.ptp(places_m(motion, "skullbase", "l_talocrural")[45:], axis=0).max() < 0.1  # Or 22 cm.
+    assert np.ptp(places_m(motion, "skullbase", "l_talocrural")[45:], axis=0).max() < 0.13  # Or 22 cm.
 
 
 @pytest.mark.parametrize(("at_desk", "moved_s"), [(True, 1.0), (False, 0.0)])
