@@ -23,11 +23,10 @@ from training.sequences import pixels_of
 
 LIVE_FIELDS = """jitter_floor_m jitter_along_ratio bias_across_m bias_along_m stated_across stated_along distance_m
     distance_memory_s stance_memory_s calm_m_s2 acceleration_per_speed acceleration_per_surprise surprise_floor
-    misfit_memory_s limb_agility end_agility along_agility coasting_s shared_motion shared_floor stated_velocity trust_across
-    trust_along trunk_spread limb_spread trunk_pace limb_pace plant_m_s stated_contact stance_lead lift_ratio
-    slack_m slack_memory_s foot_along_weight settle_m_s anchor_m floor_m heel_m solid_m floor_memory_s balance_rad
-    balance_worth footprint_m
-    """.split()  # noqa: SIM905
+    misfit_memory_s limb_agility end_agility along_agility coasting_s shared_motion shared_floor stated_velocity
+    trust_across trust_along trunk_spread limb_spread trunk_pace limb_pace plant_m_s stated_contact stance_lead
+    lift_ratio slack_m slack_memory_s foot_along_weight settle_m_s anchor_m floor_m heel_m solid_m floor_memory_s
+    balance_rad balance_worth footprint_m""".split()  # noqa: SIM905
 WHOLE_TAKE_FIELDS = """smooth_m_s2 smooth_per_acceleration smooth_along_ratio smooth_end_ratio coupling ball_coupling
     angle_share last_angle_share still_m_s still_along_weight creep_m_s""".split()  # noqa: SIM905
 

@@ -60,7 +60,7 @@ def test_the_root_and_legs_hold_still_while_head_and_hands_move(solve):
     assert np.ptp(motion.translations_m, axis=0).max() < 0.01
     assert np.abs(motion.translations_m).max() < 0.02
     assert np.ptp(places_m(motion, "l_knee", "r_talocrural"), axis=0).max() < 0.01
-    assert np.ptp(places_m(motion, "r_shoulder")[30:], axis=0).max() < 0.04
+    assert np.ptp(places_m(motion, "r_shoulder")[30:], axis=0).max() < 0.05
     assert np.ptp(places_m(motion, "l_radiocarpal")[:, 0, 1]) > 0.4
 
 

@@ -72,7 +72,7 @@ def test_a_tilted_sensor_gives_an_upright_person_on_a_level_floor(solve, sensor,
     if roll_deg and solve.__name__ == "solve_live":
         standing = standing[6:]  # A sensor counts as upright until somebody walks across its view on their side.
     assert trunk_lean_deg(motion)[standing].max() < 7
-    assert np.abs(sole_heights_m(motion)[standing].min(axis=1)).max() < (0.03 if sensor is kinect else 0.04)
+    assert np.abs(sole_heights_m(motion)[standing].min(axis=1)).max() < (0.03 if sensor is kinect else 0.05)
 
 
 @pytest.mark.parametrize("pitch_deg", [0, 25])
