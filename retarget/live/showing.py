@@ -65,8 +65,8 @@ def _toe_bend_rad(foot: Quat, room: float) -> float:
 
 
 @kernel
-def _lowest_shown_m(shown: Shown, body: Body) -> float:
-    """The lowest joint or ball. Links that are catching up can swing through the floor on their way."""
+def _lowest_shown_m(shown: Shown, body: Body, rotations: Floats, size: float) -> float:
+    """The lowest joint, ball or toe. Links that are catching up can swing through the floor on their way."""
     put(shown.joints[ROOT], value(shown.position))
     put_turn(shown.world_turns[ROOT], turn_value(shown.turns[ROOT]))
     lowest_m = shown.position.y
@@ -79,7 +79,9 @@ def _lowest_shown_m(shown: Shown, body: Body) -> float:
         lowest_m = min(lowest_m, shown.joints[index].y)
     for side in range(2):
         ball = body.markers[BALL_OF_FOOT + side * SIDE_MARKERS]
-        lowest_m = min(lowest_m, shown.joints[ball.link].y + rotate(shown.world_turns[ball.link], ball.offset).y)
+        toes = Quat(rotations[BALL_JOINTS[side], 0], 0.0, 0.0, rotations[BALL_JOINTS[side], 3])
+        for offset in value(ball.offset), ball.offset + rotate(toes, FORWARD) * (TOE_LENGTH_M * size):
+            lowest_m = min(lowest_m, shown.joints[ball.link].y + rotate(shown.world_turns[ball.link], offset).y)
     return lowest_m
 
 
@@ -131,5 +133,5 @@ def write_pose(
         half = _toe_bend_rad(turn_value(body.links[ball.link].turn), height_m / (TOE_LENGTH_M * size)) / 2
         store_turn(rotations, BALL_JOINTS[side], Quat(-math.sin(half), 0.0, 0.0, math.cos(half)))
     translation_m[0], translation_m[2] = shown.position.x, shown.position.z
-    sunk_m = max(cost.ground.height_m - _lowest_shown_m(shown, body), 0.0) if is_catching_up else 0.0
+    sunk_m = max(cost.ground.height_m - _lowest_shown_m(shown, body, rotations, size), 0.0) if is_catching_up else 0.0
     translation_m[1] = shown.position.y + sunk_m - body.standing_height_m
