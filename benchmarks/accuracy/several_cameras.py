@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-import hanim_live
 from benchmarks.accuracy.cmu import FOLDER, read_cmu
 from benchmarks.accuracy.data import Data, add_data_option
 from benchmarks.accuracy.score import score
 from benchmarks.accuracy.trajectories import Trajectories
 from capture.calibration.files import read_cameras
 from capture.files.markers import trc_file
+from capture.files.reading import read_cues
 from capture.multiview.fusion import Fusion, fused, synchronised
 from capture.multiview.view import View
+from capture.tracking import Tracking
 from humanoid import rotations
 from humanoid.layouts import OPENPOSE
 from retarget.offline import solve_performance
@@ -82,7 +83,9 @@ def cmu(data):
 
 def balance(data):
     folder = "video/multiview/balance_4cam"
-    seen = [list(hanim_live.observe(video, hands=False, face=False)) for video in data.files(folder, ".mp4")]
+    tracking = Tracking(hands=False, face=False, is_calibrated=True)
+    videos = data.files(folder, ".mp4")
+    seen = [[cue.see(None).observation for cue in read_cues(video, tracking, print)] for video in videos]
     sizes_px = [(own[0].camera.width_px, own[0].camera.height_px) for own in seen]
     calibrated = read_cameras(data.file(f"{folder}/Calib_qualisys.toml"))
     cameras = [camera.for_picture(*px) for camera, px in zip(calibrated, sizes_px, strict=True)]

@@ -70,6 +70,7 @@ class BodyFinder:
         self._landmarker = landmarker or PoseTracker(tracking.field_of_view_deg, _threads_for(tracking))
         self._places = Places(tracking.people)
         self._is_thorough = tracking.looks_ahead
+        self._may_glide = not tracking.is_calibrated  # Carried points would upset the views' timing.
         self._audition = Audition(tracking.follow, is_final=not tracking.looks_ahead)
         self._crops: dict[Person, Crop] = {}
         self._time_s = self._searched_s = self._picked_s = -math.inf
@@ -84,7 +85,7 @@ class BodyFinder:
         owners, found = self._places.owners, list[_Found]()
         # Whoever is carried along with the picture is the same person, so there is nothing to decide.
         is_alone = len(owners) == 1 and [*self.present] == owners and owners[0] not in self._crops and not self._picked
-        if is_alone and (carried := self._landmarker.glide(picture, time_s)):
+        if self._may_glide and is_alone and (carried := self._landmarker.glide(picture, time_s)):
             self.present, self.bodies_px = dict.fromkeys(self.present, carried), [carried.pixels]
             return [carried]
         is_left_to_landmarker = len(owners) == 1 and not (owners[0] in self._crops and self._was_seen(owners[0]))
