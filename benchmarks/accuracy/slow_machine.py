@@ -1,14 +1,12 @@
 """How far still wrists move when desk clips are thinned as on a slow machine, and how far the hidden ankles move."""
 
-import argparse
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 import hanim_live
-from benchmarks.accuracy.tracking import tracked
+from benchmarks.accuracy.tracking import clips_on_command_line
 from humanoid.arrays import Floats
 from humanoid.motion import Motion
 from humanoid.observation import Observation
@@ -32,11 +30,9 @@ def pair_m(motion: Motion, joint: str) -> Floats:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clips", nargs="+", type=Path, help="videos or takes")
+    clips = clips_on_command_line(__doc__)
     print("clip, solver: looks at a still wrist, the worst of them in cm, ankles in cm")
-    for clip in parser.parse_args().clips:
-        observations = list(hanim_live.observe(clip if clip.suffix == ".take" else tracked(clip)))
+    for name, observations in clips:
         for causal in True, False:
             full, random, misses_m = hanim_live.solve(observations, causal=causal), np.random.default_rng(0), []
             wrists_m, span = pair_m(full, "radiocarpal"), round(2 * STILL_S / np.median(np.diff(full.times_s)))
@@ -49,7 +45,7 @@ def main() -> None:
                 misses_m += apart_m[is_still[frames]].tolist()
             ankles_m = np.linalg.norm(np.ptp(pair_m(full, "talocrural"), axis=0), axis=-1).max()
             print(
-                f"{clip.parent.name}/{clip.name}, {'live' if causal else 'whole take'}:",
+                f"{name}, {'live' if causal else 'whole take'}:",
                 f"{len(misses_m)} {100 * max(misses_m, default=np.nan):.1f} {100 * ankles_m:.1f}",
             )
 

@@ -1,14 +1,18 @@
 """Tracks a video once and keeps the take, so that a later run only has to solve it."""
 
+import argparse
 import hashlib
 import subprocess
 import sys
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 import capture
 from capture.trackers.face_model import face_model
+from hanim_live import observe
 from hanim_live.cache import cache_folder
+from humanoid.observation import Observation
 
 # A change anywhere else in `capture/` has every video tracked again.
 NOT_FOR_VIDEO = {"__pycache__", "calibration", "markers", "multiview", "network", "skeletons", "tables"}
@@ -25,6 +29,16 @@ def tracked(video: Path) -> Path:
         if done.returncode:
             raise SystemExit(done.stderr.strip())
     return take
+
+
+def clips_on_command_line(description: str | None) -> Iterator[tuple[str, list[Observation]]]:
+    """Each one's name and observations."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("clips", nargs="+", type=Path, help="videos or takes")
+    return (
+        (f"{clip.parent.name}/{clip.name}", list(observe(clip if clip.suffix == ".take" else tracked(clip))))
+        for clip in parser.parse_args().clips
+    )
 
 
 @cache
