@@ -84,9 +84,14 @@ def least_step_m(levels: Levels, foot: Hold, stage: Stage, tuning: Tuning) -> fl
 
 
 @kernel
+def _has_dropped(levels: Levels, height_m: float, stage: Stage) -> bool:
+    return height_m < ground_m(levels) - DROP_M and not stage.has_moved
+
+
+@kernel
 def _may_descend(levels: Levels, foot: Hold, body: Body, stage: Stage, tuning: Tuning) -> bool:
     """A sensor that drifts often sees floor work under the floor, so it is believed only of someone on their feet."""
-    if foot.seen.y < ground_m(levels) - DROP_M and not stage.has_moved:  # Such a jump ends in a crouch.
+    if _has_dropped(levels, foot.seen.y, stage):  # Such a jump ends in a crouch.
         return True
     is_upright = rotate(body.links[CHEST].turn, UP).y > _UPRIGHT_COSINE
     is_high = body.links[ROOT].position.y > levels.under_feet_m + _ON_FEET * body.standing_height_m
@@ -155,8 +160,8 @@ def yield_to_drop(levels: Levels, sightings: Sightings, stage: Stage) -> None:
     """Somebody who was lost in a jump is found far below, with no past by which a foot could be sure."""
     for side in range(2):
         ankle = sightings.of[ANKLE + side * SIDE_MARKERS]
-        is_dropped = ankle.confidence > 0.5 and ankle.seen.position.y < ground_m(levels) - DROP_M
-        if is_dropped and stage.floor_s >= KNOWN_FLOOR_S and not stage.has_moved:
+        is_sure = ankle.confidence > 0.5 and stage.floor_s >= KNOWN_FLOOR_S
+        if is_sure and _has_dropped(levels, ankle.seen.position.y, stage):
             levels.under_feet_m = min(levels.under_feet_m, ankle.seen.position.y - NEAR_FLOOR_M - YIELD_M)
 
 

@@ -7,13 +7,13 @@ from retarget.body.kinematics import angle_of
 from retarget.body.presence import HIDDEN_AFTER_S, Presence
 from retarget.body.state import ABOUT_X, ABOUT_Z, ANGLES, TRAVEL, TWIST, UNKNOWN_COUNT, Body
 from retarget.compiled import kernel
+from retarget.live.rests import faces_floor
 from retarget.sensors.tuning import Tuning
 from retarget.terms.aims import Aim
 from retarget.terms.priors import Prior, follow_palms, weigh_priors
-from retarget.vectors import FORWARD, UP, Vec, clamp, inverse, rotate, rotation_vector, turn_between, turn_value
+from retarget.vectors import UP, Vec, clamp, inverse, rotate, rotation_vector, turn_between, turn_value
 
 _SEATED_TWIST_RAD, _TURNING_S = 0.75, 0.08
-_PRONE_SINE = 0.7
 _RELAX_S = 0.35  # The time constant with which a hidden part settles.
 
 
@@ -29,8 +29,6 @@ def set_priors(
 ) -> None:
     root = body.links[ROOT]
     upright = rotation_vector(turn_between(UP, rotate(inverse(turn_value(root.neutral)), UP)))
-    # On the floor, hidden legs are in line with somebody who faces it, and otherwise lie on it.
-    sitting_rad = math.asin(clamp(rotate(root.turn, UP).y, 0.0, 1.0)) * (rotate(root.turn, FORWARD).y > -_PRONE_SINE)
     for index in range(UNKNOWN_COUNT):
         unknown, which = body.unknowns[index], (index - ANGLES) % 3
         priors[index].reference, unseen_s = unknown.value, presence.links[unknown.link].unseen_s
@@ -38,7 +36,8 @@ def set_priors(
             rest = unknown.rest
             is_base = unknown.link in (ROOT, THIGH, THIGH + SIDE_STEP)
             if is_base and presence.is_down:
-                rest -= sitting_rad * (which == ABOUT_X)
+                if which == ABOUT_X and not faces_floor(body):  # They lie on the floor, or else in line with the trunk.
+                    rest -= math.asin(clamp(rotate(root.turn, UP).y, 0.0, 1.0))
             elif is_base and which != TWIST:  # These rest upright in the world.
                 rest += upright.x if which == ABOUT_X else upright.z
             priors[index].reference += (rest - unknown.value) * _settling(unseen_s, step_s)

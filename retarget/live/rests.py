@@ -28,6 +28,11 @@ def is_hand(which: int) -> bool:
 
 
 @kernel
+def faces_floor(body: Body) -> bool:
+    return rotate(body.links[ROOT].turn, FORWARD).y < -_PRONE_SINE
+
+
+@kernel
 def _is_borne_above_floor(holds: list[Hold], which: int, body: Body, levels: Levels) -> bool:
     """Whether the posture shows a seat, a bed or a bar, which no sensor sees."""
     root, is_off_feet = body.links[ROOT].position, levels.aloft_s > _OFF_FEET_S
@@ -68,7 +73,7 @@ def hold_rests(
     for which in range(KNEES, HELD_COUNT):
         hold, own, marker = holds[which], sightings.of[HELD[which]], body.markers[HELD[which]]
         is_down, is_fresh = is_on_floor(body, which, ground_m(levels), tuning), presence.links[marker.link].is_fresh
-        is_prone = which >= SEAT and rotate(body.links[ROOT].turn, FORWARD).y < -_PRONE_SINE
+        is_prone = which >= SEAT and faces_floor(body)
         may_rest = not (presence.is_root_held or is_fresh or is_prone) and (
             is_down or _is_borne_above_floor(holds, which, body, levels)
         )

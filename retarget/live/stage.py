@@ -73,8 +73,10 @@ def _floor_error_m(s: Solver) -> float:
     excess_m, closing_s = height_m - clamp(height_m, -play_m, play_m * tuning.hover_ratio), math.inf
     if excess_m < 0:  # Under a known floor, they may be on their way to a lower one.
         is_lower = levels.under_feet_m < ground_m(levels) or not tuning.drifts
-        closing_s = tuning.drift_s if is_known and is_lower else _QUICK_S
-        excess_m = max(excess_m, -_MOST_DRIFT_M) if is_known and is_lower else excess_m
+        if is_known and is_lower:
+            closing_s, excess_m = tuning.drift_s, max(excess_m, -_MOST_DRIFT_M)
+        else:
+            closing_s = _QUICK_S
     elif stage.aloft_s > (tuning.flight_s if is_known else _FIRST_FLIGHT_S):
         closing_s = _QUICK_S
     elif is_borne and height_m < tuning.bed_m:
