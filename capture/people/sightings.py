@@ -94,6 +94,10 @@ class Person:
             self.has_moved = not len(moves) or moves.mean() > FURNITURE_RANGE * self.size
         self.last, self.seen_s = seen, time_s
 
+    def correct(self, seen: PersonSighting) -> None:
+        """They were misread, so what was learned of their looks and speed is wrong too."""
+        self.last, self.size, self.looks, self.velocity = seen, seen.size, seen.looks, 0 * self.velocity
+
 
 def _difference(expected: Floats, last: PersonSighting, seen: PersonSighting) -> tuple[Floats, float]:
     """How the body as a whole is displaced, and how far its points are on average once that is taken away."""

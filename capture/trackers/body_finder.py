@@ -20,8 +20,9 @@ from capture.people.places import Places, is_double
 from capture.people.sightings import STRANGER, Person, PersonSighting
 from capture.trackers.body_view import is_inside
 from capture.trackers.inference import UP, Crop, unit
-from capture.trackers.pose_networks import PoseNetworks, is_same_body
+from capture.trackers.pose_networks import BodySighting, PoseNetworks, is_same_body
 from capture.trackers.pose_tracker import KEEP_PRESENCE, PoseTracker
+from capture.trackers.righting import Righting
 from capture.trackers.search import areas_about, likely_areas, unlikely_areas
 from capture.tracking import Spot, Tracking
 from humanoid.arrays import Floats, Picture
@@ -56,11 +57,18 @@ _Trust = Literal["followed", "expected", "unknown"]
 class _Found(NamedTuple):
     observation: Observation
     sighting: PersonSighting
-    next_crop: Crop | None  # None if the landmarker found it.
+    seen: BodySighting
+    is_landmarkers: bool
 
     @classmethod
-    def of(cls, body: Observation, picture: Picture, next_crop: Crop | None) -> "_Found":
-        return cls(body, PersonSighting(body.pixels[TELLING], (), None, looks_of(picture, body.pixels)), next_crop)
+    def of(cls, body: Observation, picture: Picture, seen: BodySighting, *, is_landmarkers: bool) -> "_Found":
+        sighting = PersonSighting(body.pixels[TELLING], (), None, looks_of(picture, body.pixels))
+        return cls(body, sighting, seen, is_landmarkers)
+
+    @classmethod
+    def in_crop(cls, seen: BodySighting, picture: Picture, time_s: float, camera: Camera) -> "_Found":
+        body = Observation.of(time_s, MEDIAPIPE_POSE, seen.positions_m, seen.visibility, seen.pixels, camera)
+        return cls.of(body, picture, seen, is_landmarkers=False)
 
 
 class BodyFinder:
@@ -69,6 +77,7 @@ class BodyFinder:
     def __init__(self, tracking: Tracking, landmarker: PoseTracker | None = None) -> None:
         self._landmarker = landmarker or PoseTracker(tracking.field_of_view_deg, _threads_for(tracking))
         self._places = Places(tracking.people)
+        self._rightings = [Righting(self.networks) for _ in self._places.owners]
         self._is_thorough = tracking.looks_ahead
         self._may_glide = not tracking.is_calibrated  # Carried points would upset the views' timing.
         self._audition = Audition(tracking.follow, is_final=not tracking.looks_ahead)
@@ -90,7 +99,8 @@ class BodyFinder:
             return [carried]
         is_left_to_landmarker = len(owners) == 1 and not (owners[0] in self._crops and self._was_seen(owners[0]))
         if is_left_to_landmarker and (seen := self._landmarker.track(picture, time_s)).has_person:
-            found.append(_Found.of(seen, picture, None))
+            assert self._landmarker.sighting
+            found.append(_Found.of(seen, picture, self._landmarker.sighting, is_landmarkers=True))
         if not is_left_to_landmarker or not (found and self._could_be(owners[0], found[0], time_s)):
             # What the landmarker passes over although it is large is no body, but a face in close-up or furniture.
             largest_px = min(picture.shape[:2]) if is_left_to_landmarker and not found else math.inf
@@ -100,11 +110,12 @@ class BodyFinder:
         self._find_others(picture, time_s, camera, found, largest_px, counts=counts)
         points, looks = [body.sighting.points for body in found], [body.sighting.looks for body in found]
         self._places.assign(time_s, points, looks=looks)
+        self._put_right(picture, time_s, camera, found)
         self._crops = {person: crop for person, crop in self._crops.items() if person in self._places.known}
         for index, person in self._places.present.items():
             self._crops.pop(person, None)
-            if crop := found[index].next_crop:
-                self._crops[person] = crop
+            if not found[index].is_landmarkers:
+                self._crops[person] = found[index].seen.next_crop
         self._time_s, self.bodies_px = time_s, [body.observation.pixels for body in found]
         self.present = {person: found[index].observation for index, person in self._places.present.items()}
         self._spare_sightings += any(map(self._is_left_out, self.present))
@@ -194,13 +205,22 @@ class BodyFinder:
             seen = self.networks.look(picture, seen.next_crop)
         points = seen.pixels[TELLING]
         if seen.presence > (NEW_PRESENCE if is_new else KEEP_PRESENCE) and is_inside(points, camera).any():
-            body = Observation.of(time_s, MEDIAPIPE_POSE, seen.positions_m, seen.visibility, seen.pixels, camera)
-            new = _Found.of(body, picture, seen.next_crop)
+            new = _Found.in_crop(seen, picture, time_s, camera)
             # The crop of somebody who is hidden shows whoever hides them.
             if not any(is_double(new.sighting, other.sighting) for other in found) and (
                 trust != "unknown" or self.networks.mirror_gap(picture, seen, TELLING) < MOST_MIRROR_GAP
             ):
                 found.append(new)
+
+    def _put_right(self, picture: Picture, time_s: float, camera: Camera, found: list[_Found]) -> None:
+        """Replaces any performer in `found` who was read the wrong way round."""
+        for index, person in self._places.present.items():
+            if person.place is None or person not in self._places.owners:
+                continue
+            if better := self._rightings[person.place].better(picture, found[index].seen, time_s):
+                found[index] = _Found.in_crop(better, picture, time_s, camera)
+                person.correct(found[index].sighting)
+                self._landmarker.forget()
 
     def _find_owners(
         self, picture: Picture, time_s: float, camera: Camera, found: list[_Found], largest_px: float

@@ -28,6 +28,7 @@ class BodySighting(NamedTuple):
     visibility: Floats  # (POINTS,)
     presence: float
     next_crop: Crop
+    heat: float  # From 0 to 1: how plainly the picture shows the points that were placed inside it.
 
 
 class PoseNetworks:
@@ -51,11 +52,14 @@ class PoseNetworks:
         size_px, count = self._landmarks.size_px, POINTS + FRAMING_POINTS
         rows, (presence,), _, heat, shape_m = self._landmarks.run_single(crop.cut_as_landmarker(picture, size_px))
         rows, side = rows.reshape(count, -1).astype(float), round((len(heat) / count) ** 0.5)
-        in_crop = _on_heat(rows[:, :2] / size_px, heat.reshape(side, side, count))
+        in_crop, warmth = _on_heat(rows[:, :2] / size_px, heat.reshape(side, side, count))
         pixels = crop.in_picture(np.column_stack([in_crop, np.zeros(count)]))[:, :2]
         positions_m = shape_m.reshape(count, 3)[:POINTS] @ crop.axes.T * TO_OUR_AXES
         next_crop = _around(pixels[POINTS], pixels[POINTS + 1])
-        return BodySighting(pixels[:POINTS], positions_m, _chance(rows[:POINTS, 3]), float(presence), next_crop)
+        is_shown = ((pixels >= 0) & (pixels <= picture.shape[1::-1]))[:POINTS].all(axis=1)
+        plainness = float(warmth[:POINTS] @ is_shown / max(is_shown.sum(), 1))
+        visibility = _chance(rows[:POINTS, 3])
+        return BodySighting(pixels[:POINTS], positions_m, visibility, float(presence), next_crop, plainness)
 
     def mirror_gap(self, picture: Picture, seen: BodySighting, points: list[int]) -> float:
         """How far those points move, as a share of the crop, when the network looks again in a mirror."""
@@ -85,13 +89,13 @@ def _around(middle_px: Floats, top_px: Floats) -> Crop:
     return Crop(middle_px, 2 * CROP_SCALE * float(np.linalg.norm(top_px - middle_px)), unit(top_px - middle_px))
 
 
-def _on_heat(points: Floats, heat_logits: Floats) -> Floats:
-    """`points` are (n, 2) from 0 to 1, and `heat_logits` (rows, columns, n)."""
+def _on_heat(points: Floats, heat_logits: Floats) -> tuple[Floats, Floats]:
+    """The moved points, and the heat at each. `points` are (n, 2) from 0 to 1, and `heat_logits` (rows, columns, n)."""
     side = len(heat_logits)
     cells = (points * side).astype(int)[:, None] + _NEAR_CELLS
     kept = cells.clip(0, side - 1)
     logits = heat_logits[kept[..., 1], kept[..., 0], np.arange(len(points))[:, None]]
     heat = _chance(logits.astype(float)) * (kept == cells).all(-1)
     middles = (heat[..., None] * cells).sum(axis=1) / (heat.sum(axis=1, keepdims=True) + 1e-9) / side
-    is_warm = (heat.max(axis=1) >= MIN_HEAT) & ((points >= 0) & (points < 1)).all(axis=1)
-    return np.where(is_warm[:, None], middles, points)
+    is_warm = ((warmth := heat.max(axis=1)) >= MIN_HEAT) & ((points >= 0) & (points < 1)).all(axis=1)
+    return np.where(is_warm[:, None], middles, points), warmth

@@ -53,13 +53,14 @@ class PoseTracker:
         with loading_native_libraries():
             self._landmarker = vision.PoseLandmarker.create_from_options(options)
         self.networks = PoseNetworks(bundle, threads)
-        self._last: BodySighting | None = None  # Of the network.
+        self.sighting: BodySighting | None = None  # The network's, in the last picture that was tracked.
+        self._last: BodySighting | None = None  # The same, if it may be carried along.
         self._crop: Crop | None = None
         self._visibility: Floats = np.zeros(len(MEDIAPIPE_POSE.points))
         self._glider, self._patience = Glider(GLIDING), Patience(LONGEST_PAUSE_S)
 
     def track(self, picture: Picture, time_s: float) -> Observation:
-        camera, self._last = self._camera_of(picture), None
+        camera, self.sighting, self._last = self._camera_of(picture), None, None
         if self._crop:
             seen = self._follow(picture, self._crop, time_s)
         else:
@@ -106,7 +107,7 @@ class PoseTracker:
         in_picture = np.array([(point.x, point.y, point.visibility) for point in found.pose_landmarks[0]])
         pixels, self._visibility = in_picture[:, :2] * picture.shape[1::-1], in_picture[:, 2]
         # The landmarker does not tell where it would look next, so the network is asked again.
-        again = self.networks.look(picture, rough_crop(pixels))
+        self.sighting = again = self.networks.look(picture, rough_crop(pixels))
         self._crop = again.next_crop if again.presence > KEEP_PRESENCE else None
         return positions_m, pixels
 
@@ -115,7 +116,7 @@ class PoseTracker:
         if seen.presence <= KEEP_PRESENCE:
             self.forget()
             return None
-        self._last, self._crop = seen, seen.next_crop
+        self.sighting, self._last, self._crop = seen, seen, seen.next_crop
         self._glider.start(picture, crop, seen.pixels, time_s)
         self._visibility = self._visibility + VISIBILITY_GAIN * (seen.visibility - self._visibility)
         return seen.positions_m, seen.pixels

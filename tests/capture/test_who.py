@@ -7,6 +7,7 @@ from capture.files.reading import read_cues
 from capture.tracking import Tracking
 from hanim_live import observe
 from hanim_live.sources.opening import DEMO_TAKE
+from humanoid.observation import Camera
 
 pytest.importorskip("mediapipe")
 
@@ -14,6 +15,8 @@ import cv2
 
 from capture.trackers.body_finder import MOST_MIRROR_GAP, TELLING, BodyFinder
 from capture.trackers.inference import UP, Crop
+from capture.trackers.pose_networks import rough_crop
+from capture.trackers.pose_tracker import PoseTracker
 
 RATE_HZ, WIDTH_PX, HEIGHT_PX = 10, 960, 400
 
@@ -88,6 +91,23 @@ def test_somebody_who_lies_or_is_upside_down_is_found(dancer, tmp_path, quarter_
     for seen in seen_in(folder):
         trunk_px = seen.pixels[11:13].mean(axis=0) - seen.pixels[23:25].mean(axis=0)
         assert trunk_px @ up > 0.75 * np.linalg.norm(trunk_px)  # She leans by up to 37°.
+
+
+def test_somebody_who_lies_and_was_read_feet_first_is_put_right_and_keeps_their_place(dancer, monkeypatch):
+    picture, finder = np.rot90(dancer[0]).copy(), BodyFinder(Tracking())
+    camera, look = Camera.from_field_of_view(*picture.shape[1::-1]), finder.networks.look
+    right = next(seen for at in range(9) if (seen := finder.track(picture, at / 10, camera)[0]).has_person)
+    head_px, finder = right.pixels[0], BodyFinder(Tracking())
+    wrong = look(picture, rough_crop(right.pixels))
+    crop = wrong.next_crop
+    wrong = wrong._replace(pixels=2 * crop.middle_px - wrong.pixels, next_crop=crop._replace(up=-crop.up), heat=0.4)
+    # As the network does with some push-ups, it keeps to its mistake in every crop that points the wrong way.
+    monkeypatch.setattr(finder.networks, "look", lambda it, at: wrong if at.up @ crop.up < 0 else look(it, at))
+    monkeypatch.setattr(finder.networks, "detect", lambda *_: [wrong.next_crop])
+    monkeypatch.setattr(finder.networks, "mirror_gap", lambda *_: 0.0)
+    monkeypatch.setattr(PoseTracker, "_find", lambda *_: None)
+    for at in range(8):
+        assert np.hypot(*(finder.track(picture, at / 10, camera)[0].pixels[0] - head_px)) < 25
 
 
 def test_somebody_small_and_grey_is_found(dancer, tmp_path):
