@@ -10,7 +10,7 @@ Marks = NDArray[np.uint8]  # (frames, MARK_COUNT), and 0 where there is nothing 
 CUT = 0  # 1 in the first frame after a cut.
 CAMERA_MOVES = 1
 TILT_DEG = 2  # How far from level the sensor was taken to be, if that is far and nobody stated it.
-UNSURE = 3  # 1 where the sensor was unsure of much of the body.
+UNSURE = 3  # 1 where the sensor or the learned model was unsure of much of the body.
 MARK_COUNT = 4
 
 

@@ -51,14 +51,17 @@ class Logbook:
             self._rows.append((seen.time_s, seen.shot.number, seen.shot.is_moving, _is_unsure(seen), is_up_known))
         return seen
 
-    def marks(self, times_s: Floats, sensor_turns: Floats | None = None) -> Marks:
-        """For frames at some of the times that were noted. The turns go from the sensor's space to the stage."""
+    def marks(self, times_s: Floats, is_doubted: Bools, sensor_turns: Floats | None = None) -> Marks:
+        """For frames at some of the times that were noted, and which of them the learned model doubts.
+
+        The turns go from the sensor's space to the stage.
+        """
         rows = np.array(self._rows)
         rows = rows[rows[:, 0].searchsorted(times_s).clip(max=len(rows) - 1)]
         _, shots, is_moving, is_unsure, is_up_known = rows.T
         marks = np.zeros((len(times_s), MARK_COUNT), np.uint8)
         marks[1:, CUT], marks[:, CAMERA_MOVES] = np.diff(shots) != 0, is_moving
-        for first, last in _stretches(is_unsure > 0):
+        for first, last in _stretches((is_unsure > 0) | is_doubted):
             marks[first : last + 1, UNSURE] = times_s[last] - times_s[first] >= SHORTEST_UNSURE_S
         if sensor_turns is not None:
             tilts_deg = np.degrees(np.arccos(rotations.rotate(sensor_turns, _UP)[:, 1].clip(-1, 1))).round()

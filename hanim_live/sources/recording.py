@@ -92,18 +92,19 @@ class Recording(ABC):
     def write_take(self, path: Path, report: Report = no_report) -> Mapping[int, Marked]:
         from retarget.group.solver import GroupSolver
 
-        frames, logbooks = defaultdict[int, list[tuple[float, bool]]](list), defaultdict[int, Logbook](Logbook)
+        frames, logbooks = defaultdict[int, list[tuple[float, bool, bool]]](list), defaultdict[int, Logbook](Logbook)
 
         def posed() -> Iterator[tuple[Observation, Pose]]:
-            for seen, pose in chain.from_iterable(map(GroupSolver().step, self._for_solving(report, whole_take=False))):
-                frames[seen.person + 1].append((seen.time_s, pose.measured))
+            solver = GroupSolver()
+            for seen, pose in chain.from_iterable(map(solver.step, self._for_solving(report, whole_take=False))):
+                frames[seen.person + 1].append((seen.time_s, pose.measured, solver.doubts(seen.person)))
                 yield logbooks[seen.person + 1].note(seen), pose
 
         take.write_take(posed(), path, self.guesses.notes)
         columns = {person: np.transpose(rows) for person, rows in frames.items()}
         return {
-            person: Account(times_s, measured > 0, logbooks[person].marks(times_s))
-            for person, (times_s, measured) in columns.items()
+            person: Account(times_s, measured > 0, logbooks[person].marks(times_s, doubted > 0))
+            for person, (times_s, measured, doubted) in columns.items()
         }
 
     def _within_span(self, motion: Motion) -> Motion:
@@ -148,7 +149,7 @@ def solved(track: Iterable[Observation], *, causal: bool, is_alone: bool = True)
 
     logbook = Logbook()
     solution = solve_performance(map(logbook.note, track), causal=causal, is_alone=is_alone)
-    solution.motion.marks = logbook.marks(solution.motion.times_s, solution.sensor.turn)
+    solution.motion.marks = logbook.marks(solution.motion.times_s, solution.is_doubted, solution.sensor.turn)
     return solution
 
 

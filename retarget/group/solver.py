@@ -42,6 +42,10 @@ class GroupSolver:
         self.on_stage = lately or self.on_stage
         return posed
 
+    def doubts(self, place: int) -> bool:
+        """Whether the learned model expects that place's last pose to be far off."""
+        return tracker_of(self._solvers[place]).is_doubted
+
     def _in_shared_space(self, pose: Pose, place: int, tracker: Tracker, *, leads: bool) -> Pose:
         tracker.share_stage()
         sensor_m = tracker.sensor_pose.position_m.copy()

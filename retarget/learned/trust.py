@@ -5,7 +5,7 @@ A limb that is not in view must rest, whatever the network guesses. Otherwise it
 
 import numpy as np
 
-from humanoid.arrays import Floats
+from humanoid.arrays import Bools, Floats
 from humanoid.observation import CONFIDENCE, GUESSED
 from retarget.compiled import entry, kernel
 from retarget.learned.estimates import Estimates
@@ -20,6 +20,8 @@ _SHOULDERS, _HIPS = tuple(TRUNK[:2]), tuple(TRUNK[2:])
 _KNEE, _ANKLE, _SHIN_SHARE = POINTS.index("l_knee"), POINTS.index("l_ankle"), 0.4
 _HIDDEN_ERROR_M = 0.13  # A leg that the network cannot place better than this is behind something,
 _UPRIGHT_COSINE = 0.6  # unless the trunk is further from upright than this.
+_JOINTS = np.flatnonzero([point[2:] in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for point in POINTS])
+_DOUBTED_M = 0.085  # Of their mean error.
 _FAR_SIDE_M = 0.05  # An elbow that is this much farther off than the trunk may be behind it.
 
 
@@ -28,6 +30,12 @@ def confidences_of(found: Estimates, points: Floats, lens_px: Floats) -> Floats:
     confidences = np.ones(found.points_m.shape[:2])
     _fill(confidences, *map(np.ascontiguousarray, (found.points_m, found.errors_m, found.up, points, lens_px)))
     return confidences
+
+
+def are_doubted(found: Estimates, confidences: Floats) -> Bools:
+    """Of each frame, whether the network expects the joints that are in view to be far off."""
+    is_shown, errors_m = confidences[:, _JOINTS] > GUESSED, found.errors_m[:, _JOINTS]
+    return np.asarray((np.hypot(errors_m[..., 0], errors_m[..., 1]) - _DOUBTED_M).sum(axis=1, where=is_shown) > 0)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import math
 
 from humanoid.arrays import Floats
-from retarget.body.anatomy import FOOT, FOREARM, HAND, LINK_COUNT, ROOT, SIDE_STEP, TOE_LENGTH_M
+from retarget.body.anatomy import CLAVICLE, FOOT, FOREARM, HAND, LINK_COUNT, ROOT, SIDE_STEP, TOE_LENGTH_M
 from retarget.body.kinematics import angle_of
 from retarget.body.markers import BALL_OF_FOOT, HEEL, SIDE_MARKERS
 from retarget.body.presence import Presence
@@ -12,6 +12,7 @@ from retarget.body.state import JOINT_COUNT, TWIST, Body
 from retarget.compiled import kernel
 from retarget.hands.digits import FINGER_JOINTS
 from retarget.live.state import Shown
+from retarget.sensors.tuning import Tuning
 from retarget.terms import Cost
 from retarget.terms.ground import deepest_m
 from retarget.terms.soles import SOLE_PLAY_M
@@ -25,9 +26,11 @@ from retarget.vectors import (
     clamp,
     compose,
     inverse,
+    length,
     put,
     put_turn,
     rotate,
+    rotation_vector,
     store_turn,
     turn_value,
     value,
@@ -36,7 +39,12 @@ from retarget.vectors import (
 
 CATCH_UP_S = 0.35
 _WRIST_TWIST_SHARE = 0.5  # A skin wrings if the elbow or the wrist takes all of the forearm's twist.
-_MAX_TOE_BEND_RAD, _ON_INSTEP_RAD = 1.7, 1.2
+_MAX_TOE_BEND_RAD = 1.7
+_ON_INSTEP_RAD, _TUCKED_TO_RAD = (
+    1.2,
+    0.9,
+)  # Slopes of an overturned foot, with its toes free and with them tucked under.
+_FRAME_S = 1 / 24  # At higher rates, a quick limb can turn as far in one frame as it can at this one.
 _FINGERS, _FINGERS_A_HAND = tuple(FINGER_JOINTS), len(FINGER_JOINTS) // 2
 _FLAT_HAND_M, _FREE_HAND_M = 0.07, 0.15  # Heights of a wrist.
 _LOWERING_M_S = 0.3  # Of a body that stood on a hidden leg, when that leg turns out to be elsewhere.
@@ -53,13 +61,22 @@ def ease_jumps(shown: Shown, presence: Presence, has_body_jumped: bool, has_star
 
 
 @kernel
-def _toe_bend_rad(foot: Quat, room: float) -> float:
-    """Upwards, or downwards for a foot that lies on its instep. `room` is the ball's height in toe lengths."""
+def most_turn_rad(tuning: Tuning, step_s: float, has_past: bool) -> float:
+    """How far a limb's joint is shown to turn in this frame."""
+    return tuning.snap_rad * max(step_s / _FRAME_S, 1.0) if has_past else math.inf
+
+
+@kernel
+def _toe_bend_rad(foot: Quat, room: float, was_rad: float) -> float:
+    """Upwards, or downwards for a foot that lies on its instep. `room` is the ball's height in toe lengths.
+
+    Toes that bear on the floor cannot change over, so they keep to their way for as long as they can.
+    """
     slope_rad = math.asin(clamp(-rotate(foot, FORWARD).y, 0.0, 1.0))
     needed_rad = max(slope_rad - math.asin(clamp(room, 0.0, 1.0)), 0.0)
     if rotate(foot, UP).y >= 0:
         return min(needed_rad, _MAX_TOE_BEND_RAD)
-    if slope_rad < _ON_INSTEP_RAD:
+    if was_rad < 0 or slope_rad < (_TUCKED_TO_RAD if was_rad > 0 else _ON_INSTEP_RAD):
         return -needed_rad
     return min(needed_rad * (math.pi / slope_rad - 1), _MAX_TOE_BEND_RAD)
 
@@ -87,7 +104,14 @@ def _lowest_shown_m(shown: Shown, body: Body, rotations: Floats, size: float) ->
 
 @kernel
 def write_pose(
-    shown: Shown, translation_m: Floats, rotations: Floats, body: Body, cost: Cost, size: float, step_s: float
+    shown: Shown,
+    translation_m: Floats,
+    rotations: Floats,
+    body: Body,
+    cost: Cost,
+    size: float,
+    step_s: float,
+    most_rad: float,
 ) -> None:
     """Fill (3,) root travel and (joints, 4) rotations."""
     root = body.links[ROOT]
@@ -114,6 +138,10 @@ def write_pose(
             after = shown.catch_up_s[index] / CATCH_UP_S
             share = 1 - after * after * (3 - 2 * after) / (before * before * (3 - 2 * before))
             local = blend(turn_value(shown.turns[index]), local, share)
+        if index >= CLAVICLE and most_rad < math.pi:
+            turn_rad = length(rotation_vector(compose(inverse(turn_value(shown.turns[index])), local)))
+            if turn_rad > most_rad:
+                local, is_catching_up = blend(turn_value(shown.turns[index]), local, most_rad / turn_rad), True
         put_turn(shown.turns[index], local)
         if index == ROOT:
             put(shown.position, shown.position + (root.position + Vec(0.0, sunk_m, 0.0) - shown.position) * share)
@@ -130,7 +158,9 @@ def write_pose(
         ball, sole = body.markers[BALL_OF_FOOT + side * SIDE_MARKERS], cost.soles[side]
         height_m = ball.position.y - ball.floor_height_m
         height_m -= sole.level_m if height_m > sole.level_m - TOE_LENGTH_M else sole.floor_m
-        half = _toe_bend_rad(turn_value(body.links[ball.link].turn), height_m / (TOE_LENGTH_M * size)) / 2
+        foot, room = turn_value(body.links[ball.link].turn), height_m / (TOE_LENGTH_M * size)
+        shown.toes_rad[side] = _toe_bend_rad(foot, room, shown.toes_rad[side])
+        half = shown.toes_rad[side] / 2
         store_turn(rotations, BALL_JOINTS[side], Quat(-math.sin(half), 0.0, 0.0, math.cos(half)))
     translation_m[0], translation_m[2] = shown.position.x, shown.position.z
     sunk_m = max(cost.ground.height_m - _lowest_shown_m(shown, body, rotations, size), 0.0) if is_catching_up else 0.0

@@ -198,6 +198,7 @@ class Shown:
     joints: Annotated[list[Vec], LINK_COUNT]  # These two are room to work in.
     world_turns: Annotated[list[Quat], LINK_COUNT]
     flatness: Annotated[Floats, 2]  # How far each hand's fingers are straightened by the floor, from 0 to 1.
+    toes_rad: Annotated[Floats, 2]
     catch_up_s: Annotated[Floats, LINK_COUNT]  # The time left for a link to reach the fit after a jump.
     idle: Annotated[list[Quat], JOINT_COUNT]  # A joint's rotation if nothing drives it.
 

@@ -23,7 +23,7 @@ from retarget.live.proportions import forget_proportions, learn_lengths, learn_o
 from retarget.live.reading import read_points, slide_points, weigh_points
 from retarget.live.recovery import pose_afresh, track_presence
 from retarget.live.rests import hold_rests, weigh_ground
-from retarget.live.showing import ease_jumps, write_pose
+from retarget.live.showing import ease_jumps, most_turn_rad, write_pose
 from retarget.live.stage import learn_stage
 from retarget.live.state import Clock, Solver
 from retarget.live.vetting import BACKWARDS, START_AGAIN, discard_all, refuse_outliers, shows_a_body, undo_swaps
@@ -55,8 +55,9 @@ def track(
     face = s.cost.aims[HEAD_AIM]
     is_measured = is_seen or (face.weight > 0 and face.age_s == 0)  # A face may be tracked with no body.
     s.clock.lost_s = 0.0 if is_seen else s.clock.lost_s + s.clock.step_s
+    most_rad = most_turn_rad(s.sensor.tuning, s.clock.step_s, s.clock.has_started)
     s.clock.has_started = s.clock.has_started or is_measured
-    write_pose(s.shown, translation_m, rotations, s.body, s.cost, s.shape.size, s.clock.step_s)
+    write_pose(s.shown, translation_m, rotations, s.body, s.cost, s.shape.size, s.clock.step_s, most_rad)
     age_aims(s.cost.aims, s.clock.step_s)
     contacts = contact_bits(s.holds, s.body, s.tracks, s.cost.ground, s.clock.step_s)
     return is_measured, contacts * is_measured, s.body.shape_version

@@ -48,6 +48,7 @@ class Tracker:
         self._flatness = self.solvers["shown"]["flatness"][0]
         self._mount: tuple[Shot, Direction | None] | None = None
         self.is_carried = False  # Whether the sensor has moved or cut in the last step.
+        self.is_doubted = False  # Whether the sensor's reader expects the last step to be far off.
         self._hands: Any = None  # Until one is seen, so that a Kinect never waits for their code to compile.
         self._shape = len(layout.points), COLUMNS
 
@@ -70,7 +71,7 @@ class Tracker:
             self._mount, self.solvers["sensor"]["mount"] = mount, (*observation.shot, observation.up or ZERO)
         if self._reader is not None:
             hinted = observation if isinstance(observation, Hinted) else self._reader.read(observation)
-            points, self._hints[:] = hinted.places, hinted.hints
+            points, self._hints[:], self.is_doubted = hinted.places, hinted.hints, hinted.is_doubted
         if self._hands is not None or observation.hands[0] is not None or observation.hands[1] is not None:
             self._read_hands(observation, lens)
         if face is not None:

@@ -11,7 +11,7 @@ from retarget.body.state import ANGLES, TRAVEL, UNKNOWN_COUNT, Body
 from retarget.compiled import entry, kernel
 from retarget.fit import improve_fit
 from retarget.live.rests import weigh_ground
-from retarget.live.showing import CATCH_UP_S, write_pose
+from retarget.live.showing import CATCH_UP_S, most_turn_rad, write_pose
 from retarget.live.state import Solver
 from retarget.terms.aims import Aim
 from retarget.terms.priors import follow_palms, weigh_priors
@@ -136,5 +136,6 @@ def refit_frames(
             for axis, coordinate_m in enumerate(value(body.markers[index].position)):
                 positions_m[at, index, axis] = coordinate_m
         if at < len(rotations):
-            write_pose(s.shown, translations_m[at], rotations[at], body, cost, s.shape.size, frame.step_s)
+            most_rad = most_turn_rad(tuning, frame.step_s, at > 0 and frames[at - 1].shot == frame.shot)
+            write_pose(s.shown, translations_m[at], rotations[at], body, cost, s.shape.size, frame.step_s, most_rad)
             frame.flatness[0], frame.flatness[1] = s.shown.flatness[0], s.shown.flatness[1]

@@ -33,7 +33,8 @@ class _Window:
     def __init__(self, solvers: Any, frames: Any) -> None:
         self.solvers, self.frames = solvers.copy(), frames
         s, count = self.solvers[0], solvers[0]["body"]["marker_count"]
-        s["shown"]["catch_up_s"], self.jitter_m = 0.0, s["jitter"]["size_m"]
+        s["shown"]["catch_up_s"] = s["shown"]["toes_rad"] = 0.0
+        self.jitter_m = s["jitter"]["size_m"]
         self.tuning, self.markers = Tuning(*s["sensor"]["tuning"].item()), s["body"]["markers"][:count]
         self.steps_s: Floats = frames["step_s"][1:].copy()
         self.step_s = float(np.median(frames["step_s"]))

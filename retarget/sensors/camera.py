@@ -16,7 +16,7 @@ from retarget.learned.features import POINTS
 from retarget.learned.landmarks import LandmarkPicker, Landmarks
 from retarget.learned.outputs import CONTACT_POINTS
 from retarget.learned.steadying import steadying_m
-from retarget.learned.trust import confidences_of
+from retarget.learned.trust import are_doubted, confidences_of
 from retarget.learned.uprighting import Uprighting, stood_upright, turn_matrix
 from retarget.sensors.sensor import Hinted, SensorPlan
 from retarget.sensors.tuning import Tuning
@@ -55,6 +55,7 @@ TUNING = Tuning(
     stated_velocity=0.2,
     shared_floor=6.0,
     flesh_m=0.01,
+    snap_rad=0.7,
     plant_m_s=0.33,
     plant_per_jitter=10.0,
     stated_contact=0.6,
@@ -165,7 +166,8 @@ class LandmarkReader:
                 farther_m[-1],
             )
         confidences, back = confidences_of(found, points, lens_px), turn_matrix(turns).T
-        for frame, one in enumerate(of_somebody):
+        for frame, (one, is_doubted) in enumerate(zip(of_somebody, are_doubted(found, confidences), strict=True)):
+            one.is_doubted = is_doubted
             one.places[:, POSITION], one.places[:, CONFIDENCE] = found.points_m[frame] @ back, confidences[frame]
             errors_m, up, velocity = (
                 np.zeros((MAX_MARKERS, 2)),

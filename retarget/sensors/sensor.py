@@ -43,6 +43,7 @@ class Hinted(Observation):
 
     places: Floats = field(kw_only=True)
     hints: Any = field(kw_only=True)
+    is_doubted: bool = field(default=False, kw_only=True)  # Whether the reader expects the places to be far off.
 
     @staticmethod
     def unread(seen: Observation, rows: int) -> "Hinted":

@@ -58,6 +58,9 @@ class Tuning(NamedTuple):
     limb_pace: float = 1.0
     flesh_m: float = math.inf  # How firmly the arms are kept out of the body. Measured arms need no keeping.
 
+    # A limb that turns further than this in a frame has been misread, and is shown getting there over several.
+    snap_rad: float = math.inf
+
     # Planting feet live, and holding other parts.
     plant_m_s: float = 0.3  # A foot plants below this speed, plus the next times the jitter.
     plant_per_jitter: float = 22.0

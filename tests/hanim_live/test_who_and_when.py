@@ -107,12 +107,14 @@ def test_cuts_camera_motion_tilt_and_doubt_are_put_into_words():
         seen = Observation.of(time_s, KINECT_V2, person(), 0.2 if 70 <= frame <= 80 or frame == 5 else 1.0)
         seen.shot = Shot(int(frame >= 20) + (frame >= 55), is_moving=30 <= frame <= 45)
         logbook.note(seen)
-    marks = logbook.marks(times_s, rotations.about((1, 0, 0), np.full(100, np.radians(25))))
+    marks = logbook.marks(
+        times_s, (times_s > 7.5) & (times_s < 8.55), rotations.about((1, 0, 0), np.full(100, np.radians(25)))
+    )
     assert how_it_went({1: Account(times_s, np.ones(100, bool), marks)}) == [
         "It has 2 cuts, at 2.0 s, 5.5 s, where the motion was joined.",
         "The camera moved from 3.0 to 4.5 s, so travel is an estimate.",
         "The sensor was taken to be tilted by 25°; --up states which way is up.",
-        "Tracking had low confidence from 7.0 to 8.0 s.",
+        "Tracking had low confidence from 7.0 to 8.5 s.",
     ]
 
 

@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from hanim_live import observe
 from hanim_live.sources.opening import DEMO_TAKE
+from hanim_live.sources.recording import solved
 from humanoid.joints import opposite
 from humanoid.layouts import MEDIAPIPE_POSE, OPENPOSE
-from humanoid.observation import PIXEL, POSITION, Camera, Observation
+from humanoid.marks import UNSURE
+from humanoid.observation import COLUMNS, CONFIDENCE, PIXEL, POSITION, Camera, Observation
 from retarget.learned.features import POINTS, view_of
 from retarget.learned.network import WEIGHTS
 from retarget.sensors.camera import LandmarkReader
@@ -94,3 +97,25 @@ def test_a_hand_that_is_tracked_now_and_then_moves_the_wrist_without_jerking_it(
     handed = [replace(seen, hands=(hand if frame % 6 == 0 else None, None)) for frame, seen in enumerate(still)]
     lower_m = (joints_m(still) - joints_m(handed))[45:, LIMBS.index(POINTS.index("l_wrist")), 1]
     assert lower_m.min() > 0.04 and np.ptp(lower_m) < 0.02
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["live", "whole take"])
+def misread(dance, request):
+    """From frame 96 to 144 the tracker is sure of nonsense."""
+
+    def scrambled(seen):
+        points = seen.points[np.random.default_rng(round(4 * seen.time_s)).permutation(len(seen.points))]
+        return replace(seen, points=np.where(np.arange(COLUMNS) == CONFIDENCE, 0.99, points))
+
+    return solved([*dance[:96], *map(scrambled, dance[96:144]), *dance[144:]], causal=request.param).motion
+
+
+def test_a_misread_stretch_is_marked_and_the_rest_is_not(misread):
+    is_marked = misread.marks[:, UNSURE]
+    assert is_marked[108:144].all() and not is_marked[:84].any() and not is_marked[180:].any()
+
+
+def test_no_limb_snaps_round_in_a_misread_stretch(misread):
+    for joint in (f"{side}_{name}" for name in ("shoulder", "elbow", "hip", "knee", "talocrural") for side in "lr"):
+        turns = Rotation.from_quat(misread.rotations[:, misread.skeleton.names.index(joint)])
+        assert np.degrees((turns[:-1].inv() * turns[1:]).magnitude()).max() < 41, joint
