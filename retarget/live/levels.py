@@ -118,7 +118,8 @@ def find_levels(levels: Levels, holds: list[Hold], body: Body, stage: Stage, tun
             rotate(body.links[FOOT + side * SIDE_STEP].turn, UP).y > 0.5
             and body.links[ROOT].position.y > height_m + _STANDS_M
         )
-        carries = is_under_body and (not other.bears or height_m < levels.feet_m[1 - side])
+        is_seated = (holds[SEAT].bears or holds[SEAT + 1].bears) and height_m > level_m  # Then raised feet may dangle.
+        carries = is_under_body and not is_seated and (not other.bears or height_m < levels.feet_m[1 - side])
         levels.is_new[side] = (
             carries and min(abs(height_m - level_m), abs(height_m - level_m - levels.excess_m)) > step_m
         )

@@ -58,13 +58,14 @@ def _floor_error_m(s: Solver) -> float:
         is_hidden = min(sightings.of[ANKLE].unseen_s, sightings.of[ANKLE + SIDE_MARKERS].unseen_s) > HIDDEN_AFTER_S
         stage.floor_s *= 1 - is_hidden * step_s
         return is_hidden * (root.position.y - ground_m(levels) - body.standing_height_m) * step_s / _UNSEEN_FLOOR_S
-    is_borne = False
+    is_borne, borne_m = False, math.inf  # The second is the height of the lowest part that bears.
     for which in range(HELD_COUNT):
         hold, is_borne = holds[which], is_borne or holds[which].bears
         if hold.is_seen and which < KNEES:
             height_m = min(height_m, seen_sole_m(hold, body, which) - ground_m(levels))
         elif hold.is_seen:
-            height_m = min(height_m, hold.recent.y - FLESH_M[which // 2] - levels.lowest_m)
+            own_m = hold.recent.y - FLESH_M[which // 2] - levels.lowest_m
+            height_m, borne_m = min(height_m, own_m), min(borne_m, own_m if hold.bears else math.inf)
     if height_m == math.inf:
         return 0.0
     stage.aloft_s = 0.0 if height_m < NEAR_FLOOR_M / 2 or (is_borne and is_known) else stage.aloft_s + step_s
@@ -79,8 +80,8 @@ def _floor_error_m(s: Solver) -> float:
             closing_s = _QUICK_S
     elif stage.aloft_s > (tuning.flight_s if is_known else _FIRST_FLIGHT_S):
         closing_s = _QUICK_S
-    elif is_borne and height_m < tuning.bed_m:
-        closing_s = _SETTLING_S
+    elif is_borne and (borne_m < tuning.bed_m or height_m < min(tuning.bed_m, NEAR_FLOOR_M)):
+        closing_s = _SETTLING_S  # Feet that are lifted well off the floor do not bring a seat down with them.
     return excess_m * min(step_s / closing_s, 1.0)
 
 

@@ -104,6 +104,13 @@ def sit():
     return legs(t, STANDING_M - 0.41 * share, -0.42 * share, lean_rad=2 * share * (1 - share) - 0.15 * share)
 
 
+def perch():
+    """Sits back onto a high stool, and then lifts both feet by 25 cm."""
+    t = times(7)
+    down, up = ease(t, 1.5, 2.5), ease(t, 3.5, 4.0)
+    return legs(t, STANDING_M - 0.2 * down, -0.35 * down, ((0.25 * up, 0.0), (0.25 * up, 0.0)))
+
+
 def lie_down():
     """Sit down on the floor, then lie back, and stay."""
     t = times(14)

@@ -95,6 +95,12 @@ def test_someone_who_is_first_seen_lying_with_their_feet_out_of_the_picture_is_o
     assert places_m(solve(observations), "l_hip", "r_hip")[..., 1].max() < 0.35
 
 
+@either_sensor
+def test_somebody_on_a_stool_stays_up_when_they_lift_their_feet(solve, sensor):
+    heights_m = solve(sensor(perform.turned(perform.perch(), 0.8))).translations_m[:, 1]
+    assert heights_m[-1] == pytest.approx(heights_m[100], abs=0.06)
+
+
 def test_a_squat_shows_although_the_picture_cuts_off_the_feet(solve):
     truth = perform.sit()
     observations = camera(truth, lens=WIDE, distance_m=2.6, height_m=1.28)
