@@ -44,7 +44,7 @@ _ON_INSTEP_RAD, _TUCKED_TO_RAD = (
     1.2,
     0.9,
 )  # Slopes of an overturned foot, with its toes free and with them tucked under.
-_FRAME_S = 1 / 24  # At higher rates, a quick limb can turn as far in one frame as it can at this one.
+_USUAL_STEPS_S = 1 / 30, 1 / 24  # Of the frames that `snap_rad` is stated for.
 _FINGERS, _FINGERS_A_HAND = tuple(FINGER_JOINTS), len(FINGER_JOINTS) // 2
 _FLAT_HAND_M, _FREE_HAND_M = 0.07, 0.15  # Heights of a wrist.
 _LOWERING_M_S = 0.3  # Of a body that stood on a hidden leg, when that leg turns out to be elsewhere.
@@ -62,8 +62,29 @@ def ease_jumps(shown: Shown, presence: Presence, has_body_jumped: bool, has_star
 
 @kernel
 def most_turn_rad(tuning: Tuning, step_s: float, has_past: bool) -> float:
-    """How far a limb's joint is shown to turn in this frame."""
-    return tuning.snap_rad * max(step_s / _FRAME_S, 1.0) if has_past else math.inf
+    """How far a limb is shown to turn in this frame."""
+    return tuning.snap_rad * step_s / clamp(step_s, _USUAL_STEPS_S[0], _USUAL_STEPS_S[1]) if has_past else math.inf
+
+
+@kernel
+def _apart_rad(one: Quat, other: Quat) -> float:
+    return length(rotation_vector(compose(inverse(one), other)))
+
+
+@kernel
+def _calm_share(shown: Shown, index: int, parent: int, local: Quat, most_rad: float) -> float:
+    """How much of its way to `local` a link may go, both at its joint and in the world. Its parent has moved."""
+    above, was, was_in_world = (
+        turn_value(shown.world_turns[parent]),
+        turn_value(shown.turns[index]),
+        turn_value(shown.world_turns[index]),
+    )
+    share, world_rad = most_rad / max(_apart_rad(was, local), most_rad), _apart_rad(was_in_world, compose(above, local))
+    if world_rad > most_rad:
+        carried_rad = _apart_rad(was_in_world, compose(above, was))
+        if carried_rad < world_rad:
+            share = min(share, max(most_rad - carried_rad, 0.0) / (world_rad - carried_rad))
+    return share
 
 
 @kernel
@@ -85,14 +106,10 @@ def _toe_bend_rad(foot: Quat, room: float, was_rad: float) -> float:
 def _lowest_shown_m(shown: Shown, body: Body, rotations: Floats, size: float) -> float:
     """The lowest joint, ball or toe. Links that are catching up can swing through the floor on their way."""
     put(shown.joints[ROOT], value(shown.position))
-    put_turn(shown.world_turns[ROOT], turn_value(shown.turns[ROOT]))
     lowest_m = shown.position.y
     for index in range(1, LINK_COUNT):
         parent = body.links[index].parent
         put(shown.joints[index], shown.joints[parent] + rotate(shown.world_turns[parent], body.links[index].offset))
-        put_turn(
-            shown.world_turns[index], compose(turn_value(shown.world_turns[parent]), turn_value(shown.turns[index]))
-        )
         lowest_m = min(lowest_m, shown.joints[index].y)
     for side in range(2):
         ball = body.markers[BALL_OF_FOOT + side * SIDE_MARKERS]
@@ -139,10 +156,12 @@ def write_pose(
             share = 1 - after * after * (3 - 2 * after) / (before * before * (3 - 2 * before))
             local = blend(turn_value(shown.turns[index]), local, share)
         if index >= CLAVICLE and most_rad < math.pi:
-            turn_rad = length(rotation_vector(compose(inverse(turn_value(shown.turns[index])), local)))
-            if turn_rad > most_rad:
-                local, is_catching_up = blend(turn_value(shown.turns[index]), local, most_rad / turn_rad), True
+            calm_share = _calm_share(shown, index, link.parent, local, most_rad)
+            if calm_share < 1:
+                local, is_catching_up = blend(turn_value(shown.turns[index]), local, calm_share), True
         put_turn(shown.turns[index], local)
+        world = local if index == ROOT else compose(turn_value(shown.world_turns[link.parent]), local)
+        put_turn(shown.world_turns[index], world)
         if index == ROOT:
             put(shown.position, shown.position + (root.position + Vec(0.0, sunk_m, 0.0) - shown.position) * share)
 

@@ -195,8 +195,8 @@ class Shown:
     position: Vec
     lift_m: float  # By which the body was raised to keep its soles out of the floor.
     turns: Annotated[list[Quat], LINK_COUNT]
-    joints: Annotated[list[Vec], LINK_COUNT]  # These two are room to work in.
     world_turns: Annotated[list[Quat], LINK_COUNT]
+    joints: Annotated[list[Vec], LINK_COUNT]  # Room to work in.
     flatness: Annotated[Floats, 2]  # How far each hand's fingers are straightened by the floor, from 0 to 1.
     toes_rad: Annotated[Floats, 2]
     catch_up_s: Annotated[Floats, LINK_COUNT]  # The time left for a link to reach the fit after a jump.
