@@ -1,4 +1,4 @@
-"""How far the fit may believe each point that the network has placed.
+"""How far the fit may believe each point that the network has placed, and the user each frame.
 
 A limb that is not in view must rest, whatever the network guesses. Otherwise its errors speak for it.
 """

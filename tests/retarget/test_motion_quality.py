@@ -61,7 +61,8 @@ def test_soles_stay_above_the_floor_and_a_jump_leaves_it(solve, sensor):
     assert np.median(lowest_m) < 0.01
     assert lowest_m[235:260].max() == pytest.approx(perform.JUMP_M, rel=0.2)
     assert not motion.contacts[244:251].any()
-    assert np.linalg.norm(motion.translations_m[-1] - motion.translations_m[0]) == pytest.approx(2.0, rel=0.1)
+    walked_m = np.linalg.norm(motion.translations_m[-1] - motion.translations_m[0])
+    assert walked_m == pytest.approx(2.0, rel=0.02 if sensor is kinect else 0.12)  # A camera understates a far walk.
 
 
 @either_sensor
