@@ -24,6 +24,8 @@ from playwright.sync_api import WebSocketRoute, sync_playwright
 from websockets.sync.client import connect
 from websockets.typing import Origin
 
+from retarget.live import warm_up
+
 FILM = Path(__file__).parents[1] / "docs/images/live.webp"
 FRAMES = range(60, 300, 2)  # Of the demo's, at 30 Hz.
 FRAME_MS = 67
@@ -97,6 +99,7 @@ def pictures(url: str, video: cv2.VideoCapture) -> Iterator[Image.Image]:
 
 
 if __name__ == "__main__":
+    warm_up(hands_and_face=True)  # Or the page would say that it is compiling.
     with demo() as demo_url:
         first, *others = pictures(demo_url, cv2.VideoCapture(sys.argv[1]))
     first.save(FILM, save_all=True, append_images=others, duration=FRAME_MS, loop=0, quality=60, method=6)
