@@ -20,6 +20,7 @@ const CLOSE = {
   upper: { distance_m: 1.75, above_skull_m: -0.2, leash: 0.06 },
   face: { distance_m: 0.72, above_skull_m: 0.01, leash: 0.04 },
 };
+const HIGHEST_ROOT_M = 0.3; // Above the middle of the view, which keeps still for a jump but follows a climb.
 const CROWN_M = 0.15; // Above the skull's base.
 const LARGEST_HEAD = 2.5;
 const RADII_AWAY = 3.8; // Fits a ball into the field of view, with a margin.
@@ -43,7 +44,9 @@ export function shotsOf({ names, centers_m }, humanoid) {
     /** @param {Actor} actor */
     const subject = ({ puppet, level }) => {
       const at = puppet.position(close ? head : names[0]);
-      return at && { x: at.x, y: extra_m / 2 + (close ? at.y + size * close.above_skull_m : level.height_m + size * WHOLE.height_m), z: at.z };
+      if (!at) return undefined;
+      const whole_m = Math.max(level.height_m + size * WHOLE.height_m, at.y - size * HIGHEST_ROOT_M);
+      return { x: at.x, y: extra_m / 2 + (close ? at.y + size * close.above_skull_m : whole_m), z: at.z };
     };
     const { distance_m, leash } = close ?? WHOLE;
     const { pitch_rad, settling } = close ? { pitch_rad: 0.02, settling: 0 } : WHOLE;

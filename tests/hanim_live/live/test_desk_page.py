@@ -147,7 +147,7 @@ def test_a_click_on_a_mirrored_picture_names_its_spot_and_resting_parts_are_name
     assert (order.across, order.down) == pytest.approx((0.75, 0.75), abs=0.02)
 
 
-def test_the_floor_and_the_view_follow_a_performer_down_the_stairs_and_back(server, page):
+def test_the_floor_and_the_view_follow_a_performer_down_the_stairs_and_the_view_up_to_a_roof(server, page):
     poses = list(map(Retargeter().step, kinect(stairs(-0.17))))
     page.goto(server.url)
     picture(page)
@@ -163,3 +163,7 @@ def test_the_floor_and_the_view_follow_a_performer_down_the_stairs_and_back(serv
     assert top_m == 0 and bottom_m == pytest.approx(-3 * 0.17, abs=0.06)
     assert bottom_m < lower_eye_m - eye_m < bottom_m / 2
     assert heights_m(300, poses[30])[0] == 0
+    floor_m, roof_eye_m = heights_m(
+        400, replace(poses[30], translation_m=poses[30].translation_m + np.array([0, 3, 0]))
+    )
+    assert floor_m == 0 and 2 < roof_eye_m - eye_m < 3
