@@ -20,9 +20,9 @@ _SHOULDERS, _HIPS = tuple(TRUNK[:2]), tuple(TRUNK[2:])
 _KNEE, _ANKLE, _SHIN_SHARE = POINTS.index("l_knee"), POINTS.index("l_ankle"), 0.4
 _HIDDEN_ERROR_M = 0.13  # A leg that the network cannot place better than this is behind something,
 _UPRIGHT_COSINE = 0.6  # unless the trunk is further from upright than this.
-_JOINTS = np.flatnonzero([point[2:] in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for point in POINTS])
-_DOUBTED_M = 0.085  # Of their mean error.
 _FAR_SIDE_M = 0.05  # An elbow that is this much farther off than the trunk may be behind it.
+_JOINTS = np.flatnonzero([point[2:] in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for point in POINTS])
+_DOUBTED_M = 0.085  # A frame is doubted if their expected error is over this on average.
 
 
 def confidences_of(found: Estimates, points: Floats, lens_px: Floats) -> Floats:

@@ -40,10 +40,8 @@ from retarget.vectors import (
 CATCH_UP_S = 0.35
 _WRIST_TWIST_SHARE = 0.5  # A skin wrings if the elbow or the wrist takes all of the forearm's twist.
 _MAX_TOE_BEND_RAD = 1.7
-_ON_INSTEP_RAD, _TUCKED_TO_RAD = (
-    1.2,
-    0.9,
-)  # Slopes of an overturned foot, with its toes free and with them tucked under.
+_ON_INSTEP_RAD = 1.2  # An overturned foot with less slope lies on its instep,
+_TUCKED_TO_RAD = 0.9  # but toes that are tucked under already stay so down to this.
 _USUAL_STEPS_S = 1 / 30, 1 / 24  # Of the frames that `snap_rad` is stated for.
 _FINGERS, _FINGERS_A_HAND = tuple(FINGER_JOINTS), len(FINGER_JOINTS) // 2
 _FLAT_HAND_M, _FREE_HAND_M = 0.07, 0.15  # Heights of a wrist.
@@ -74,11 +72,8 @@ def _apart_rad(one: Quat, other: Quat) -> float:
 @kernel
 def _calm_share(shown: Shown, index: int, parent: int, local: Quat, most_rad: float) -> float:
     """How much of its way to `local` a link may go, both at its joint and in the world. Its parent has moved."""
-    above, was, was_in_world = (
-        turn_value(shown.world_turns[parent]),
-        turn_value(shown.turns[index]),
-        turn_value(shown.world_turns[index]),
-    )
+    above = turn_value(shown.world_turns[parent])
+    was, was_in_world = turn_value(shown.turns[index]), turn_value(shown.world_turns[index])
     share, world_rad = most_rad / max(_apart_rad(was, local), most_rad), _apart_rad(was_in_world, compose(above, local))
     if world_rad > most_rad:
         carried_rad = _apart_rad(was_in_world, compose(above, was))
