@@ -174,6 +174,11 @@ def rotation_vector(q: Quat) -> Vec:
 
 
 @kernel
+def apart_rad(one: Quat, other: Quat) -> float:
+    return length(rotation_vector(compose(inverse(one), other)))
+
+
+@kernel
 def turn_between(start: Vec, end: Vec) -> Quat:
     """The smallest rotation from one direction to another; for opposite ones, a half turn."""
     axis, w = cross(start, end), length(start) * length(end) + dot(start, end)

@@ -12,6 +12,7 @@ from retarget.vectors import (
     TINY,
     UP,
     Vec,
+    apart_rad,
     compose,
     cross,
     facing,
@@ -20,7 +21,6 @@ from retarget.vectors import (
     put,
     put_turn,
     rotate,
-    rotation_vector,
     turn_between,
     turn_value,
     unit,
@@ -57,7 +57,7 @@ def read_palm(hand: Hand, side: int, seen: Floats, lens: Lens) -> bool:
     in_picture = lens[2] > 0 and pixels < math.inf
     ray = ray_through(seen[MIDDLE, 4], seen[MIDDLE, 5], lens) if in_picture else FORWARD * -1.0
     palm = compose(turn_between(FORWARD * -1.0, ray), own)
-    if hand.unseen_s < _FLIP_S and length(rotation_vector(compose(inverse(turn_value(hand.palm)), palm))) > _FLIP_RAD:
+    if hand.unseen_s < _FLIP_S and apart_rad(turn_value(hand.palm), palm) > _FLIP_RAD:
         return False
     for row in range(HAND_POINTS):
         local = rotate(inverse(own), value(p[row]))

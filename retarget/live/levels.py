@@ -12,14 +12,11 @@ from retarget.terms import Cost
 from retarget.terms.soles import NEAR_FLOOR_M, TOES_UP_SINE, toes_up
 from retarget.vectors import (
     UP,
+    apart_rad,
     clamp,
-    compose,
-    inverse,
-    length,
     put,
     put_turn,
     rotate,
-    rotation_vector,
     turn_value,
     value,
 )
@@ -40,6 +37,11 @@ _STANDS_M = 0.35  # Feet can carry hips that are this far above them.
 @kernel
 def ground_m(levels: Levels) -> float:
     return float(min(levels.feet_m[0], levels.feet_m[1]))
+
+
+@kernel
+def seat_bears(holds: list[Hold]) -> bool:
+    return holds[SEAT].bears or holds[SEAT + 1].bears
 
 
 @kernel
@@ -118,7 +120,7 @@ def find_levels(levels: Levels, holds: list[Hold], body: Body, stage: Stage, tun
             rotate(body.links[FOOT + side * SIDE_STEP].turn, UP).y > 0.5
             and body.links[ROOT].position.y > height_m + _STANDS_M
         )
-        is_seated = (holds[SEAT].bears or holds[SEAT + 1].bears) and height_m > level_m  # Then raised feet may dangle.
+        is_seated = seat_bears(holds) and height_m > level_m  # Then raised feet may dangle.
         carries = is_under_body and not is_seated and (not other.bears or height_m < levels.feet_m[1 - side])
         levels.is_new[side] = (
             carries and min(abs(height_m - level_m), abs(height_m - level_m - levels.excess_m)) > step_m
@@ -140,7 +142,7 @@ def were_found_askew(levels: Levels, stage: Stage) -> bool:
     """Under a wrong tilt a walk across the floor looks like steps."""
     if levels.feet_m[0] == 0 and levels.feet_m[1] == 0:
         put_turn(levels.tilt, turn_value(stage.level))
-    change_rad = length(rotation_vector(compose(inverse(turn_value(levels.tilt)), turn_value(stage.level))))
+    change_rad = apart_rad(turn_value(levels.tilt), turn_value(stage.level))
     return change_rad > _ASKEW_RAD and not stage.has_moved
 
 

@@ -8,7 +8,7 @@ from retarget.body.presence import HIDDEN_AFTER_S, Presence
 from retarget.body.state import Body
 from retarget.compiled import kernel
 from retarget.live.holding import DWELL_S, check, creep, still_speed_m_s, take, tick, watch
-from retarget.live.levels import ground_m
+from retarget.live.levels import ground_m, seat_bears
 from retarget.live.state import SURE, Hold, Levels, Sightings
 from retarget.sensors.sensor import Sensor
 from retarget.sensors.tuning import Tuning
@@ -37,15 +37,13 @@ def _is_borne_above_floor(holds: list[Hold], which: int, body: Body, levels: Lev
     """Whether the posture shows a seat, a bed or a bar, which no sensor sees."""
     root, is_off_feet = body.links[ROOT].position, levels.aloft_s > _OFF_FEET_S
     if which >= BACK:
-        return (holds[SEAT].bears or holds[SEAT + 1].bears) and abs(
-            rotate(body.links[CHEST].turn, UP).y
-        ) < _LYING_COSINE
+        return seat_bears(holds) and abs(rotate(body.links[CHEST].turn, UP).y) < _LYING_COSINE
     if which >= SEAT:
         feet = root - (body.markers[ANKLE].position + body.markers[ANKLE + SIDE_MARKERS].position) * 0.5
         is_bent = -_BEHIND_FEET_M < feet.y < _SEATED_HEIGHT * body.standing_height_m
         is_propped = holds[KNEES].bears or holds[KNEES + 1].bears
         return is_bent and not is_propped and (is_off_feet or math.hypot(feet.x, feet.z) > _BEHIND_FEET_M)
-    if is_hand(which) and is_off_feet and not (holds[SEAT].bears or holds[SEAT + 1].bears):
+    if is_hand(which) and is_off_feet and not seat_bears(holds):
         above_m = body.markers[HELD[which]].position.y - body.markers[SHOULDER + which % 2 * SIDE_MARKERS].position.y
         return above_m > 0 and holds[0].is_seen and root.y > body.markers[ANKLE].position.y + 0.3
     return False

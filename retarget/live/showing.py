@@ -22,15 +22,14 @@ from retarget.vectors import (
     UP,
     Quat,
     Vec,
+    apart_rad,
     blend,
     clamp,
     compose,
     inverse,
-    length,
     put,
     put_turn,
     rotate,
-    rotation_vector,
     store_turn,
     turn_value,
     value,
@@ -65,18 +64,13 @@ def most_turn_rad(tuning: Tuning, step_s: float, has_past: bool) -> float:
 
 
 @kernel
-def _apart_rad(one: Quat, other: Quat) -> float:
-    return length(rotation_vector(compose(inverse(one), other)))
-
-
-@kernel
 def _calm_share(shown: Shown, index: int, parent: int, local: Quat, most_rad: float) -> float:
     """How much of its way to `local` a link may go, both at its joint and in the world. Its parent has moved."""
     above = turn_value(shown.world_turns[parent])
     was, was_in_world = turn_value(shown.turns[index]), turn_value(shown.world_turns[index])
-    share, world_rad = most_rad / max(_apart_rad(was, local), most_rad), _apart_rad(was_in_world, compose(above, local))
+    share, world_rad = most_rad / max(apart_rad(was, local), most_rad), apart_rad(was_in_world, compose(above, local))
     if world_rad > most_rad:
-        carried_rad = _apart_rad(was_in_world, compose(above, was))
+        carried_rad = apart_rad(was_in_world, compose(above, was))
         if carried_rad < world_rad:
             share = min(share, max(most_rad - carried_rad, 0.0) / (world_rad - carried_rad))
     return share
